@@ -1,0 +1,90 @@
+"""Opening files, so that whatever goes wrong names the file."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers.limits import MAX_LINE_CHARACTERS, check_file
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Check a file that the block reads, and put its name before any complaint."""
+    try:
+        if path.is_dir():
+            raise UserError("this is a folder, not a file.")
+        check_file(path)
+        yield
+    except UserError as error:
+        joiner = "," if re.match(r"(line|row|frame) \d", str(error)) else ":"
+        raise UserError(f"{path}{joiner} {error}") from error
+    except UnicodeDecodeError as error:
+        raise UserError(
+            f'{path}: this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8"), '
+            "or name its format with --format."
+        ) from error
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise UserError(f"{path}: it holds, or claims to, more than fits in memory.") from error
+
+
+def lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig") as file:
+        for number in count(1):
+            line = file.readline(MAX_LINE_CHARACTERS + 1)
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise UserError(f"line {number}: the limit is {MAX_LINE_CHARACTERS:,} characters.")
+            if not line:
+                return
+            yield line
+
+
+def number_rows(path: Path, width: int, *, skip: int = 0) -> Floats:
+    """The lines after the first `skip`, each of `width` numbers between spaces or commas."""
+    rows = []
+    for number, line in enumerate(lines(path), 1):
+        if number > skip and (cells := line.replace(",", " ").split()):
+            rows.append(numbers(cells, width, number))
+    if not rows:
+        raise UserError("there are no frames.")
+    return np.array(rows)
+
+
+def numbers(cells: list[str], width: int, line: int) -> Floats:
+    if len(cells) != width:
+        raise UserError(
+            f"line {line}: {len(cells)} values where {width} belong. "
+            "The file is cut off, or --format is wrong."
+        )
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError as error:
+        raise UserError(f"line {line}: {error}. Mend the line, or check --format.") from error
+
+
+def matlab_array(path: Path, name: str) -> Any:
+    """One numeric variable of a .mat file."""
+    from scipy.io import loadmat, whosmat
+
+    from roweisposes_cli.artifacts import refuse_if_huge
+
+    try:
+        shapes = {variable: shape for variable, shape, _ in whosmat(path)}
+        if name not in shapes:
+            raise UserError(f"it has no variable called {name}. Check the file and --format.")
+        refuse_if_huge(path, int(np.prod(shapes[name], dtype=float)))
+        return np.asarray(loadmat(path, variable_names=[name])[name], dtype=np.float64)
+    except (UserError, PermissionError, MemoryError):
+        raise
+    except Exception as error:  # SciPy raises a dozen types on a damaged file
+        raise UserError(
+            "it is cut off, or not a MATLAB file of version 7 or earlier. Get it again."
+        ) from error

@@ -1,0 +1,108 @@
+"""The options that say how to read a source, checked once."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from os import fspath
+from typing import Any
+
+from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.readers.layouts import layout
+
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+METRES = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+DEFAULT_FPS = 30.0
+MIN_FPS, MAX_FPS = 0.01, 100_000
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str = "table"
+    pattern: str | None = None
+    manifest: str | None = None
+    untrimmed: bool = False
+    skeleton: str | None = None
+    joint: Mapping[str, str] = field(default_factory=dict)
+    up: str | None = None
+    mirrored: bool | None = None
+    units: str | None = None
+    fps: float | None = None
+    image_size: list[int] | None = None
+    skip_bad: bool = False
+    # Options taken over from a model. They need not apply to the source at hand.
+    inherited: frozenset[str] = frozenset()
+
+
+def checked(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, each in its one JSON form."""
+    known = [option.name for option in fields(Options) if option.name != "inherited"]
+    given = {}
+    for name, value in options.items():
+        if name not in known:
+            raise UserError(f"{name} is not a reading option. {suggestion(name, known)}")
+        if value is None or value == {} or (name in ("untrimmed", "skip_bad") and not value):
+            continue
+        try:
+            given[name] = _FORMS.get(name, bool)(value)
+        except UserError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise UserError(f"{flag(name)} cannot be {value!r}: {error}.") from error
+    return given
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def as_typed(options: Mapping[str, Any]) -> str:
+    """Options as they are typed on the command line."""
+    words = []
+    for name, value in options.items():
+        if name == "joint":
+            words += [f"--joint {theirs}={ours}" for theirs, ours in value.items()]
+        elif isinstance(value, bool):
+            words.append(flag(name if value else f"no-{name}"))
+        else:
+            words.append(
+                f"{flag(name)} {'x'.join(map(str, value)) if name == 'image_size' else value}"
+            )
+    return " ".join(words)
+
+
+def _one_of(choices: Any, value: str) -> str:
+    word = str(value).strip().lower().removeprefix("+")
+    if word not in choices:
+        raise ValueError(f"choose from {', '.join(choices)}")
+    return word
+
+
+def _skeleton(name: str) -> str:
+    layout(name)
+    return name
+
+
+def _fps(value: float) -> float:
+    if not MIN_FPS <= float(value) <= MAX_FPS:
+        raise ValueError(f"give frames a second, from {MIN_FPS} to {MAX_FPS:,}")
+    return float(value)
+
+
+def _image_size(value: Any) -> list[int]:
+    sides = re.split(r"[xX,\u00d7]", value) if isinstance(value, str) else value
+    if len(sides) != 2 or not all(str(side).strip().isdecimal() and int(side) for side in sides):
+        raise ValueError("give the width and height in pixels, as in 1280x720")
+    return [int(side) for side in sides]
+
+
+_FORMS: dict[str, Any] = {
+    "format": lambda name: str(name).lower(),
+    "pattern": str,
+    "manifest": fspath,
+    "skeleton": _skeleton,
+    "joint": lambda pairs: {str(theirs): str(ours) for theirs, ours in dict(pairs).items()},
+    "up": lambda axis: _one_of(UP_AXES, axis),
+    "units": lambda unit: _one_of(METRES, unit),
+    "fps": _fps,
+    "image_size": _image_size,
+}

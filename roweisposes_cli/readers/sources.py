@@ -1,0 +1,62 @@
+"""Which files of a source to read, and in which format."""
+
+import os
+import re
+from pathlib import Path
+
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers.formats import FORMATS
+
+_BY_EXTENSION = ("table", "bvh", "trc", "ntu", "npy")
+
+
+def all_files(source: Path) -> list[Path]:
+    """A file itself, or a folder's files in natural order, without hidden ones and lock files."""
+    if not source.exists():
+        raise UserError(f"{source} does not exist. Name a file or a folder of recordings.")
+    if not source.is_dir():
+        if not source.is_file():
+            raise UserError(f"{source} is a pipe or a device. Save it as a file first.")
+        return [source]
+    found, visited = [], set()
+    for folder, folders, names in os.walk(source, followlinks=True, onerror=_refuse_folder):
+        if (real := Path(folder).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        found += [Path(folder, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(found, key=_natural)
+
+
+def belongs(path: Path, format_name: str) -> bool:
+    return bool(re.fullmatch(FORMATS[format_name].files, path.name, re.IGNORECASE))
+
+
+def format_by_extension(files: list[Path]) -> str:
+    """The format that most of the files' extensions name. Notes in .txt files do not count."""
+    files = [path for path in files if path.suffix.lower() != ".txt"]
+    counts = {name: sum(belongs(path, name) for path in files) for name in _BY_EXTENSION}
+    return max(counts, key=counts.__getitem__)
+
+
+def format_hint(files: list[Path], tried: str) -> str:
+    """A sentence that names another format whose files these seem to be, if there is one."""
+    particular = [name for name in FORMATS if FORMATS[name].module != "table" and name != tried]
+    fitting = (name for name in particular if any(belongs(path, name) for path in files[:100]))
+    return next((f" The names suggest --format {name}." for name in fitting), "")
+
+
+def relative_name(path: Path, source: Path) -> str:
+    return path.name if path == source else path.relative_to(source).as_posix()
+
+
+def _natural(path: Path) -> tuple[list[str], Path]:
+    """Sorts s2 before s10."""
+    return [
+        re.sub(r"\d+", lambda run: run[0].zfill(20), part.casefold()) for part in path.parts
+    ], path
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise UserError(f"{error.filename}: {error.strerror}.")
