@@ -8,11 +8,12 @@ from typing import Any
 
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers.in_memory import from_arrays
 from roweisposes_cli.readers.load import read_source
 from roweisposes_cli.readers.options import as_typed, checked
 from roweisposes_cli.readers.pose_labels import read_pose_labels
 
-__all__ = ["load_clips", "load_like", "read_pose_labels"]
+__all__ = ["from_arrays", "load_clips", "load_like", "read_pose_labels"]
 
 AnyPath = str | PathLike[str]
 

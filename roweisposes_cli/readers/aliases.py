@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
 
 from roweisposes_cli.errors import UserError, suggestion
 from roweisposes_cli.skeleton import JOINTS, SIDES
@@ -73,7 +72,7 @@ def our_names(theirs: Sequence[str], renames: Mapping[str, str] | None = None) -
         if place is not None and ours not in matched.values():
             matched[place] = ours
     # Among dozens of skin markers, a lone R.Elbow does not make a skeleton.
-    if len(matched) >= min(4, len(theirs) / 8):
+    if chosen or len(matched) >= min(8, len(theirs) / 8):
         chosen = matched
     return tuple(
         chosen.get(place, f"{name}_unused" if name in chosen.values() else name)
@@ -82,7 +81,7 @@ def our_names(theirs: Sequence[str], renames: Mapping[str, str] | None = None) -
 
 
 def is_known(name: str) -> bool:
-    return any(key(name) in spellings for spellings in _spellings(set()).values())
+    return key(name) in _OURS_BY_KEY
 
 
 def find(name: str, theirs: Sequence[str]) -> int | None:
@@ -93,23 +92,23 @@ def find(name: str, theirs: Sequence[str]) -> int | None:
     return None
 
 
-def check_renames(renames: Mapping[str, str]) -> None:
-    known = list(dict.fromkeys([*JOINTS, *_spellings(set())]))
-    for theirs, ours in renames.items():
-        if ours not in known:
-            raise UserError(
-                f"--joint {theirs}={ours}: {ours} is not one of our joints. "
-                + suggestion(ours, known)
-            )
+def as_ours(name: str) -> str:
+    """One of our names, however it is spelled."""
+    if not is_known(name):
+        known = dict.fromkeys([*JOINTS, *_OURS_BY_KEY.values()])
+        raise UserError(f"--joint: {name} is not one of our joints. {suggestion(name, known)}")
+    return _OURS_BY_KEY[key(name)]
 
 
 def short_keys(names: Sequence[str]) -> list[str]:
     """Keys without what all names start with, such as `mixamorig:` or `PoseLandmark.`."""
     names = [name.rpartition(":")[2] for name in names]
-    shared = commonprefix([name.casefold() + " " for name in names]) if len(names) > 4 else ""
-    prefix = re.match(r"(?!(?:left|right|l|r)[\W_]).*[\W_]|mixamorig|", shared)
-    assert prefix
-    return [key(name[prefix.end() :]) for name in names]
+    while len(names) > 4 and (word := re.match(r"mixamorig|[^\W_]+[\W_]+", names[0])):
+        is_side = key(word[0]) in (*SIDES, "l", "r")
+        if is_side or not all(name.casefold().startswith(word[0].casefold()) for name in names):
+            break
+        names = [name[word.end() :] for name in names]
+    return [key(name) for name in names]
 
 
 def _spellings(present: set[str]) -> dict[str, list[str]]:
@@ -141,3 +140,6 @@ def _with_side(side: str, parts: str) -> list[str]:
         for part in parts.split()
         for spelling in (side + part, part + side, side[0] + part, part + side[0])
     ]
+
+
+_OURS_BY_KEY = {spelling: ours for ours, keys in _spellings(set()).items() for spelling in keys}

@@ -60,7 +60,9 @@ class Convention:
         if dims == 2 and "z" in up:
             raise UserError(f"there is no z, so --up {up} cannot be right.")
 
-        metres = METRES[options.units or units or "m"]
+        if units is None or options.gives("units"):
+            units = options.units or "m"
+        metres = METRES[units]
         width, height = options.image_size or (1, 1)
         if coordinates == "metric" and "image_size" in options.inherited:
             width = height
@@ -96,9 +98,8 @@ class HugeCoordinate(UserError):
 
 def _named(theirs: Sequence[str], options: Options) -> tuple[str, ...]:
     check_joints(len(theirs))
-    aliases.check_renames(options.joint)
     for name, ours in options.joint.items():
-        if "joint" not in options.inherited and aliases.find(name, theirs) is None:
+        if options.gives("joint") and aliases.find(name, theirs) is None:
             raise UserError(
                 f"--joint {name}={ours}: there is no {name}. {suggestion(name, theirs)}"
             )

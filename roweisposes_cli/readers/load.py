@@ -1,31 +1,188 @@
-"""Reading every file of a source."""
+"""Reading every file of a source, and listing all the bad ones at once."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+import numpy as np
+
+from roweisposes_cli.clips import Clips, Coordinates
+from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.readers import sources
+from roweisposes_cli.readers.aliases import key
 from roweisposes_cli.readers.files import blaming
-from roweisposes_cli.readers.formats import format_named, refuse_unused
+from roweisposes_cli.readers.formats import FORMATS
 from roweisposes_cli.readers.gather import gather
+from roweisposes_cli.readers.inherit import settle
+from roweisposes_cli.readers.kinds import kind_of
+from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.pattern import Pattern
+from roweisposes_cli.readers.posture import report_posture
+from roweisposes_cli.readers.recording import Recording
+
+if TYPE_CHECKING:
+    from roweisposes_cli.readers.manifest import Entry, Manifest
+
+
+class _File(NamedTuple):
+    recordings: list[Recording]
+    kind: Coordinates | None
 
 
 def read_source(source: Path, given: dict[str, Any], remembered: Mapping[str, Any]) -> Clips:
-    if "format" in remembered:
-        given = {"format": remembered["format"]} | given
-    options = Options(**given)
-    refuse_unused(options.format, given)
-    form = format_named(options.format)
-    recordings = []
-    for path in sources.all_files(source):
-        if path == source or sources.belongs(path, options.format):
-            with blaming(path):
-                for recording in form.read(path, options):
-                    recording.file = sources.relative_name(path, source).removesuffix(path.suffix)
-                    recordings.append(recording)
-    if not recordings:
-        raise UserError(f"{source} has no files like {form.example}.")
-    return gather(recordings, "metric", given)
+    found = sources.all_files(source)
+    if manifest := given.get("manifest"):
+        found = [path for path in found if path.resolve() != Path(manifest).resolve()]
+    options = settle(given, remembered, sources.format_by_extension(found))
+    with each_note_once():
+        try:
+            return _Reading(source, options).clips(found, _recorded(options, given))
+        except UserError as error:
+            if "format" in options.inherited and FORMATS[options.format].module != "table":
+                hint = f"\nThe model reads {options.format} files. For a CSV, give --format table."
+            else:
+                hint = "" if "format" in given else sources.format_hint(found, options.format)
+            raise UserError(f"{error}{hint}") from error
+
+
+class _Reading:
+    def __init__(self, source: Path, options: Options) -> None:
+        self.source, self.options = source, options
+        self.pattern = Pattern(options.pattern) if options.pattern else None
+        self.manifest: Manifest | None = None
+        self.entries: dict[Path, list[Entry]] = {}
+        self.complaints: list[str] = []
+
+    def clips(self, found: list[Path], reading: dict[str, Any]) -> Clips:
+        files = {}
+        for path in self._with_manifest(self._chosen(found)):
+            try:
+                with blaming(path):
+                    file = self._read(path)
+            except UserError as error:
+                self.complaints.append(str(error))
+            else:
+                if file.recordings:
+                    files[path] = file
+        kind = self._drop_odd_ones(files)
+        self._complain(bool(files))
+        recordings = [recording for file in files.values() for recording in file.recordings]
+        clips = gather(recordings, kind, reading)
+        if self.options.gives("image_size") and kind not in ("image", "2d"):
+            raise UserError(f"--image-size is for image landmarks, but these are {kind}.")
+        report_posture(clips, recordings[0].convention)
+        return clips
+
+    def _chosen(self, found: list[Path]) -> list[Path]:
+        if not self.source.is_dir():
+            return found
+        suffix = self.pattern.suffix if self.pattern else ""
+        paths = [path for path in found if path.suffix.lower() == suffix != ""]
+        if not paths or "pattern" in self.options.inherited:
+            paths = sources.recordings_among(found, self.options.format) or paths
+        if not paths:
+            raise UserError(
+                f"{self.source} has no files like {FORMATS[self.options.format].example}."
+            )
+        return paths
+
+    def _with_manifest(self, paths: list[Path]) -> list[Path]:
+        if not self.options.manifest:
+            return paths
+        from roweisposes_cli.readers.manifest import Manifest
+
+        self.manifest = Manifest(Path(self.options.manifest))
+        names = {path: sources.relative_name(path, self.source) for path in paths}
+        self.entries, strays = self.manifest.assign(names)
+        self.complaints += strays
+        if unlisted := [names[path] for path in paths if path not in self.entries]:
+            log.warning(
+                f"Left out {counted(len(unlisted), 'file')} with no row in {self.manifest.path}: "
+                f"{listing(unlisted, 100)}."
+            )
+        return [path for path in paths if path in self.entries]
+
+    def _read(self, path: Path) -> _File:
+        name = sources.relative_name(path, self.source)
+        labels = self._labels_in_name(path, name)
+        recordings = FORMATS[self.options.format].read(path, self.options)
+        if recordings and all(np.isnan(each.frames).all() for each in recordings):
+            raise UserError("no joint has all its coordinates in any frame. Check the export.")
+        kinds = (kind_of(each.frames, each.convention, self.options) for each in recordings)
+        kind = next(filter(None, kinds), None)
+        recordings = [recording.labelled(labels) for recording in recordings]
+        if self.manifest:
+            recordings = self.manifest.apply(self.entries[path], recordings, self.options.untrimmed)
+        for recording in recordings:
+            recording.file = name.removesuffix(path.suffix)
+        return _File(recordings, kind)
+
+    def _labels_in_name(self, path: Path, name: str) -> dict[str, str]:
+        if not self.pattern:
+            return {}
+        if path == self.source:
+            name = "/".join(path.parts[-1 - self.pattern.text.count("/") :])
+        if "pattern" in self.options.inherited:
+            with suppress(UserError):
+                return self.pattern.labels(name) or {}
+            return {}
+        if (labels := self.pattern.labels(name)) is None:
+            raise UserError(f"{name} does not fit --pattern {self.pattern.text}. Change either.")
+        return labels
+
+    def _drop_odd_ones(self, files: dict[Path, _File]) -> Coordinates:
+        """Keep the files with the commonest joints and kind of coordinates, and return that."""
+        if not files:
+            return "metric"
+        joints = {path: file.recordings[0].convention.joints for path, file in files.items()}
+        keys = {names: frozenset(map(key, names)) for names in set(joints.values())}
+        usual = Counter(keys[names] for names in joints.values()).most_common(1)[0][0]
+        model = next(path for path in files if keys[joints[path]] == usual)
+        kinds = Counter(file.kind for file in files.values() if file.kind)
+        kind = max(
+            kinds, key=kinds.__getitem__, default=files[model].recordings[0].convention.coordinates
+        )
+        for path, file in list(files.items()):
+            if differing := keys[joints[path]] ^ usual:
+                odd = [name for name in (*joints[model], *joints[path]) if key(name) in differing]
+                cause = f"its joints differ from those of {model} in {listing(odd)}"
+            elif file.kind not in (kind, None):
+                cause = f"its coordinates are {file.kind}, but most files' are {kind}"
+            else:
+                continue
+            self.complaints.append(f"{path}: {cause}. Export all the files the same way.")
+            del files[path]
+        return kind
+
+    def _complain(self, any_good: bool) -> None:
+        if not self.complaints:
+            if not any_good:
+                raise UserError(f"{self.source} holds no usable recording.")
+            return
+        if not any_good and len(self.complaints) == 1:
+            raise UserError(self.complaints[0])
+        found = f"{counted(len(self.complaints), 'problem')}:\n{_by_cause(self.complaints)}"
+        if not any_good:
+            raise UserError(f"Nothing in {self.source} could be read. There are {found}")
+        if not self.options.skip_bad:
+            raise UserError(f"Found {found}\nMend them, or leave them out with --skip-bad.")
+        log.warning(f"Skipped {found}")
+
+
+def _by_cause(complaints: list[str]) -> str:
+    """One line for each cause, so that a fault of every file is told once."""
+    places = defaultdict(list)
+    for complaint in complaints:
+        place, _, cause = complaint.partition(": ")
+        places[cause].append(place)
+    return "\n".join(f"  {listing(where, 50)}: {cause}" for cause, where in places.items())
+
+
+def _recorded(options: Options, given: dict[str, Any]) -> dict[str, Any]:
+    """The options to remember: those given or inherited, and a format told by the extension."""
+    names = {*given, *options.inherited, *(["format"] if options.format != "table" else [])}
+    return {name: value for name, value in asdict(options).items() if name in names}

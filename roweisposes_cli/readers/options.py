@@ -7,6 +7,7 @@ from os import fspath
 from typing import Any
 
 from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.readers.aliases import as_ours
 from roweisposes_cli.readers.layouts import layout
 
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
@@ -31,6 +32,10 @@ class Options:
     skip_bad: bool = False
     # Options taken over from a model. They need not apply to the source at hand.
     inherited: frozenset[str] = frozenset()
+
+    def gives(self, name: str) -> bool:
+        """Whether the user gave this option for the source at hand."""
+        return bool(getattr(self, name)) and name not in self.inherited
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,6 +87,10 @@ def _skeleton(name: str) -> str:
     return name
 
 
+def _renames(pairs: Mapping[str, str]) -> dict[str, str]:
+    return {str(theirs): as_ours(str(ours)) for theirs, ours in dict(pairs).items()}
+
+
 def _fps(value: float) -> float:
     if not MIN_FPS <= float(value) <= MAX_FPS:
         raise ValueError(f"give frames a second, from {MIN_FPS} to {MAX_FPS:,}")
@@ -100,7 +109,7 @@ _FORMS: dict[str, Any] = {
     "pattern": str,
     "manifest": fspath,
     "skeleton": _skeleton,
-    "joint": lambda pairs: {str(theirs): str(ours) for theirs, ours in dict(pairs).items()},
+    "joint": _renames,
     "up": lambda axis: _one_of(UP_AXES, axis),
     "units": lambda unit: _one_of(METRES, unit),
     "fps": _fps,

@@ -1,6 +1,8 @@
 """What a reader makes of a file, before the files of a source are gathered into `Clips`."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,6 +27,10 @@ class Recording:
     spans: list[Span] = field(default_factory=list)
     rank: tuple[int, ...] = ()  # its place in a public data set
     file: str = ""  # relative to the source, without the extension
+    part: str = ""  # tells it from the others of its file, if it has no name
+
+    def labelled(self, labels: Mapping[str, Any]) -> Self:
+        return replace(self, **labels)
 
 
 def steady(points: Floats, convention: Convention, fps: float | None) -> Recording:

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.errors import UserError, listing, log
 from roweisposes_cli.readers.formats import FORMATS
 
 _BY_EXTENSION = ("table", "bvh", "trc", "ntu", "npy")
@@ -31,6 +31,16 @@ def all_files(source: Path) -> list[Path]:
 
 def belongs(path: Path, format_name: str) -> bool:
     return bool(re.fullmatch(FORMATS[format_name].files, path.name, re.IGNORECASE))
+
+
+def recordings_among(files: list[Path], format_name: str) -> list[Path]:
+    """The format's files. Beside other tables, .txt files are taken for notes."""
+    own = [path for path in files if belongs(path, format_name)]
+    notes = [path.name for path in own if path.suffix.lower() == ".txt"]
+    if 0 < len(notes) < len(own):
+        log.info(f"Passed over {listing(notes)}. To read .txt files, name them with --pattern.")
+        return [path for path in own if path.suffix.lower() != ".txt"]
+    return own
 
 
 def format_by_extension(files: list[Path]) -> str:

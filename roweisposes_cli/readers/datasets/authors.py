@@ -1,6 +1,5 @@
 """The .mat files of the Roweisposes paper: each data set as one array, and its pose labels."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -51,8 +50,8 @@ def read(path: Path, options: Options) -> list[Recording]:
     ]
 
 
-def read_state(path: Path, clips: Clips) -> Iterator[tuple[str, int, int, str]]:
-    """Each label of a state.mat: its place in the file, its clip, its frame and its pose."""
+def read_state(path: Path, clips: Clips) -> dict[int, tuple[int, int, str]]:
+    """The clip, frame and pose of each row of a state.mat, by its number from 1."""
     format_name = clips.reading.get("format", "table")
     name = format_name.removeprefix("authors-")
     if name not in _SETS or clips.spans:
@@ -68,17 +67,16 @@ def read_state(path: Path, clips: Clips) -> Iterator[tuple[str, int, int, str]]:
 
     labels = zip(clips.subject, clips.trial, clips.action, strict=True)
     places = {label: place for place, label in enumerate(labels)}
-    dropped = 0
+    rows = {}
     for row, (subject, trial, action, frame, pose) in enumerate(state.astype(int).tolist(), 1):
         clip = places.get((str(subject), str(trial), dataset.actions[action - 1]))
         if clip is not None:
-            yield f"row {row}", clip, frame - 1, dataset.poses[pose - 1]
-        elif format_name == name:  # the original downloads may lack clips that the authors had
-            dropped += 1
-        else:
+            rows[row] = (clip, frame - 1, dataset.poses[pose - 1])
+        elif format_name != name:  # only the original downloads lack clips that the authors had
             raise UserError(
                 f"row {row}: there is no clip of subject {subject}, trial {trial}, action "
                 f"{action}. Check that the labels were made for these clips."
             )
-    if dropped:
+    if dropped := len(state) - len(rows):
         log.info(f"Left out {counted(dropped, 'pose label')} of clips that are not in this copy.")
+    return rows

@@ -1,0 +1,28 @@
+"""The options in force, from those given and those that a model remembers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from roweisposes_cli.errors import log
+from roweisposes_cli.readers.formats import format_named, refuse_unused
+from roweisposes_cli.readers.options import Options, as_typed
+
+_NOT_INHERITED = ("manifest", "skip_bad", "untrimmed")
+
+
+def settle(given: dict[str, Any], remembered: Mapping[str, Any], by_extension: str) -> Options:
+    """Given options win. A change of format drops those that described the old one."""
+    old = remembered.get("format", "table")
+    # Tables and public data sets share their extensions, so there the model knows better.
+    name = given.get("format", old if by_extension == "table" else by_extension)
+    refuse_unused(name, given)
+    reused = {
+        option: value
+        for option, value in remembered.items()
+        if option not in (*given, *_NOT_INHERITED)
+        and option in format_named(name).options
+        and (name == old or option == "pattern")
+    }
+    if reused:
+        log.info(f"Reading as the model's training data was read: {as_typed(reused)}")
+    return Options(**reused | given | {"format": name}, inherited=frozenset(reused))

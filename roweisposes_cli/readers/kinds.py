@@ -1,0 +1,45 @@
+"""Which kind of coordinates some frames hold, where only their values can tell."""
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.clips import Coordinates
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers.convention import Convention
+from roweisposes_cli.readers.options import Options
+from roweisposes_cli.skeleton import select, sources
+
+PINNED = 0.05  # of the body's extent: how near the origin world landmarks keep the hips
+LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
+SAMPLE_FRAMES = 200
+
+
+def kind_of(frames: Floats, convention: Convention, options: Options) -> Coordinates | None:
+    """None if the frames show no one, and so cannot tell."""
+    if convention.coordinates == "metric":
+        return "metric"
+    seen = np.nan_to_num(frames).any(axis=(1, 2))
+    frames = frames[np.flatnonzero(seen)[:: 1 + seen.sum() // SAMPLE_FRAMES]]
+    if not len(frames):
+        return None
+    extent = np.nanmax(np.abs(frames[..., :2]), axis=(1, 2))
+    if convention.coordinates == "image" and _hips_are_pinned(frames, extent, convention.joints):
+        return "hip-centred"
+    stretched = convention.scale[0] != convention.scale[1]
+    if stretched and np.median(extent) > LARGEST_FRACTION:
+        raise UserError(
+            "the landmarks are in pixels, and --image-size is for fractions of the image. "
+            "Leave it out or, if a model remembers it, give --image-size 1x1."
+        )
+    return (
+        "metric"
+        if convention.coordinates == "image" and options.gives("units")
+        else convention.coordinates
+    )
+
+
+def _hips_are_pinned(frames: Floats, extent: Floats, joints: tuple[str, ...]) -> bool:
+    if not sources("hip_center", joints):
+        return False
+    distance = np.linalg.norm(select(frames, joints, ["hip_center"])[:, 0], axis=1)
+    return bool(2 * np.sum(distance < PINNED * extent) > np.isfinite(distance).sum())

@@ -1,0 +1,92 @@
+"""The table format one line at a time, for streams."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.clips import Coordinates
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers import kinds, table
+from roweisposes_cli.readers.convention import HugeCoordinate
+from roweisposes_cli.readers.formats import FORMATS
+from roweisposes_cli.readers.inherit import settle
+from roweisposes_cli.readers.options import DEFAULT_FPS, checked, flag
+from roweisposes_cli.readers.tables import clock, unnamed
+from roweisposes_cli.readers.tables.cells import label, number
+from roweisposes_cli.readers.tables.columns import match_columns
+from roweisposes_cli.readers.tables.sheet import split, split_header, without_empty_end
+
+_FOR_FILES = ("pattern", "manifest", "untrimmed", "skip_bad")
+
+
+class RowParser:
+    """Turns lines of CSV into the frames and times that the table reader would give.
+
+    `coordinates` is None until a frame has shown them, where a header cannot: MediaPipe's image
+    and world landmarks have the same names.
+    """
+
+    def __init__(self, header: str, remembered: Mapping[str, Any], **options: Any) -> None:
+        given = checked(options)
+        if unused := [flag(name) for name in given if name in _FOR_FILES]:
+            raise UserError(f"A stream has no use for {', '.join(unused)}. Leave that out.")
+        usable = {name: value for name, value in remembered.items() if name not in _FOR_FILES}
+        if not _is_table(given):
+            raise UserError("A stream is CSV, so its --format is table or mediapipe.")
+        settled = settle(given, usable if _is_table(usable) else {}, "table")
+
+        header = header.removeprefix("\ufeff")
+        way = split_header(header, table.starts_table) or split_header(header)
+        self._delimiter, cells = way or (",", [header])
+        self._names = [label(cell) for cell in without_empty_end(cells)]
+        self._width = len(cells)
+        try:
+            if unnamed.only_counts(self._names):
+                self._names = unnamed.name_columns(self._names, [], settled)
+            self._columns = match_columns(self._names)
+            if not self._columns.joints:
+                raise UserError("a stream needs one row for each frame, not for each joint.")
+            self._convention = table.convention_of(self._columns.joints, self._columns, settled)
+        except UserError as error:
+            raise UserError(f"The stream's header: {error}") from None
+
+        self.joints = self._convention.joints
+        self.fps = settled.fps or DEFAULT_FPS  # for a stream without a time column
+        kind = self._convention.coordinates
+        self.coordinates: Coordinates | None = None if kind == "image" else kind
+        self._settled = settled
+        self._first_stamp: float | None = None
+        self._ticks_a_second = self._columns.ticks_a_second
+
+    def parse(self, line: str) -> tuple[float | None, Floats]:
+        """Seconds since the first row, if there is a time column, and a (joints, 3) frame."""
+        cells = split(line, self._delimiter)
+        if len(cells) < len(self._names) or any(map(str.strip, cells[self._width :])):
+            raise UserError(f"{len(cells)} cells where {len(self._names)} belong.")
+        values = [number(cells[place], self._names[place]) for place in self._columns.numbers]
+        try:
+            frames = self._convention.apply(np.array(values).reshape(1, -1, self._columns.dims))
+        except HugeCoordinate as error:
+            raise UserError(error.cause) from None
+        place = self._columns.roles.get("time")
+        time = None if place is None else self._time(cells[place])
+        if self.coordinates is None:
+            self.coordinates = kinds.kind_of(frames, self._convention, self._settled)
+        return time, frames[0]
+
+    def _time(self, cell: str) -> float:
+        stamp = clock.stamp(cell, "the time")
+        if self._first_stamp is None:
+            self._first_stamp = stamp
+        elapsed = stamp - self._first_stamp
+        if self._ticks_a_second is None and elapsed > 0:
+            self._ticks_a_second = 1.0 if ":" in cell else clock.ticks_a_second(np.array([elapsed]))
+        return elapsed / (self._ticks_a_second or 1.0)
+
+
+def _is_table(options: Mapping[str, Any]) -> bool:
+    return options.get("format", "table") in (
+        name for name, form in FORMATS.items() if form.module == "table"
+    )

@@ -1,0 +1,27 @@
+"""Small tables of labels, as one dict for each row."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from roweisposes_cli.errors import UserError, listing
+from roweisposes_cli.readers.tables.columns import places_of
+from roweisposes_cli.readers.tables.sheet import Sheet, open_sheet
+
+
+def read_records(
+    path: Path, spellings: Mapping[str, Sequence[str]], required: Collection[str]
+) -> tuple[Sheet, dict[int, dict[str, str]]]:
+    """Each row that is not blank, by its number. A column that is absent reads as empty."""
+    sheet = open_sheet(path, lambda cells: places_of(cells, spellings).keys() >= set(required))
+    places = places_of(sheet.header, spellings)
+    if missing := [name for name in required if name not in places]:
+        raise UserError(
+            f"there is no column called {missing[0]}; the first line has {listing(sheet.header)}. "
+            f"The header must name {listing(required)}."
+        )
+    _, columns = sheet.read([], list(places.values()))
+    return sheet, {
+        row: dict.fromkeys(spellings, "") | dict(zip(places, cells, strict=True))
+        for row, cells in enumerate(zip(*columns, strict=True))
+        if any(cells)
+    }

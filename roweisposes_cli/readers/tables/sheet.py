@@ -1,0 +1,214 @@
+"""Finding the header of a CSV or Parquet file, and reading columns by their place."""
+
+import csv
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.artifacts import refuse_if_huge
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers.files import lines
+from roweisposes_cli.readers.limits import check_frames
+from roweisposes_cli.readers.tables.cells import MISSING, decimal_mark, label, number
+
+DELIMITERS = ",;\t| "
+MAX_TITLE_LINES = 50
+SAMPLE_ROWS = 20
+UNKNOWN_MARK = "?"  # no number has it, so both 1.234 and 1,234 count as ambiguous
+
+Labels = NDArray[np.object_]
+# Whether a line's cells start the table.
+Starts = Callable[[list[str]], bool]
+
+
+def open_sheet(path: Path, starts: Starts) -> "Sheet":
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise UserError('spreadsheets are not read. Save it as CSV (in Excel, "CSV UTF-8").')
+    return ParquetSheet(path) if path.suffix.lower() == ".parquet" else TextSheet(path, starts)
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise UserError(f"this is not a line of CSV: {error}.") from error
+
+
+def split_header(line: str, starts: Starts | None = None) -> tuple[str, list[str]] | None:
+    """The delimiter and cells of a line that starts a table. Spaces are the last resort."""
+    ways = [(mark, split(line, mark)) for mark in DELIMITERS if mark in line]
+    ways = [(mark, cells) for mark, cells in ways if starts is None or starts(cells)]
+    return max(ways, key=lambda way: (way[0] != " ", len(way[1])), default=None)
+
+
+def without_empty_end(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+class Sheet:
+    header: list[str]
+    decimal: str = "."
+    sample: Sequence[list[str]] = ()  # the first rows
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1}"
+
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+        """Some columns as one (rows, columns) matrix, and others each as strings."""
+        raise NotImplementedError
+
+
+class TextSheet(Sheet):
+    def __init__(self, path: Path, starts: Starts) -> None:
+        self.path = path
+        top = list(islice(lines(path), MAX_TITLE_LINES))
+        found = ((number, split_header(line, starts)) for number, line in enumerate(top, 1))
+        self._skip, way = next((pair for pair in found if pair[1]), (1, None))
+        # With no header in sight, the first line lets the caller say what is there instead.
+        first = "".join(top[:1])
+        self.delimiter, cells = way or split_header(first) or (",", [first])
+        self.header = [label(cell) for cell in without_empty_end(cells)]
+        self._header_cells, self._width = cells, len(cells)
+        self._survey()
+
+    def read_without_header(self) -> None:
+        """Take the line that seemed to be the header for the first row."""
+        self._skip -= 1
+        self._header_cells = []
+        self.header = [""] * len(self.header)
+        self._survey()
+
+    def _survey(self) -> None:
+        self.sample = list(islice(filter(any, (row for _, row in self._records())), SAMPLE_ROWS))
+        # A separator may end the header, every row, or both.
+        if self.sample and len(self.sample[0]) >= len(self.header):
+            filled = len(without_empty_end(self.sample[0]))
+            self._width = len(self.sample[0]) if filled <= self._width else self._width
+        marks = (decimal_mark(cell) for _, row in islice(self._records(), 1000) for cell in row)
+        self.decimal = next(filter(None, marks), UNKNOWN_MARK if self.delimiter == ";" else ".")
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """Rows and their line numbers, without blank lines and repeats of the header."""
+        text = islice(lines(self.path), self._skip, None)
+        if self.delimiter == " ":
+            text = (line.strip() for line in text)
+        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True)
+        try:
+            for row in reader:
+                filled = any(map(str.strip, row))
+                if (filled or len(row) == self._width > 1) and row != self._header_cells:
+                    yield self._skip + reader.line_num, row
+        except csv.Error as error:
+            raise UserError(
+                f"line {self._skip + reader.line_num}: {error}. Look for an unclosed quote."
+            ) from error
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        allowed = len(self._header_cells) or self._width
+        for line, row in self._records():
+            if len(row) != self._width or any(row[allowed:]):
+                raise UserError(
+                    f"line {line}: {len(row)} cells where {self._width} belong. Look for a "
+                    "stray or missing separator, or a file that was cut off."
+                )
+            yield line, row
+
+    def place(self, row: int) -> str:
+        return f"line {next(islice(self._records(), row, None))[0]}"
+
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+        if numbers:
+            with suppress(pa.ArrowException):
+                return _unpack(self._read_tidy(numbers, texts), len(numbers))
+        return self._read_by_cell(numbers, texts)
+
+    def _read_tidy(self, numbers: Sequence[int], texts: Sequence[int]) -> pa.Table:
+        """Arrow is fast, but forgives little and does not say where it stopped."""
+        spare = range(len(self._header_cells) or self._width, self._width)
+        types = {str(place): pa.float64() for place in numbers}
+        types |= {str(place): pa.string() for place in texts}
+        types |= {str(place): pa.null() for place in spare}
+        table = pyarrow.csv.read_csv(
+            self.path,
+            pyarrow.csv.ReadOptions(
+                skip_rows=self._skip,
+                column_names=[str(place) for place in range(self._width)],
+                block_size=4 << 20,
+            ),
+            pyarrow.csv.ParseOptions(delimiter=self.delimiter),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                null_values=MISSING,
+                decimal_point=self.decimal,
+            ),
+        )
+        return table.select(range(len(numbers) + len(texts)))
+
+    def _read_by_cell(
+        self, numbers: Sequence[int], texts: Sequence[int]
+    ) -> tuple[Floats, list[Labels]]:
+        values, words = array("d"), []
+        names = [name or f"column {place + 1}" for place, name in enumerate(self.header)]
+        for line, row in self._rows():
+            try:
+                values.extend(number(row[place], names[place], self.decimal) for place in numbers)
+            except UserError as error:
+                raise UserError(f"line {line}: {error}") from None
+            words.append([label(row[place]) for place in texts])
+        columns = np.array(words, dtype=object).reshape(len(words), len(texts)).T
+        return np.array(values).reshape(len(words), len(numbers)), list(columns)
+
+
+class ParquetSheet(Sheet):
+    def __init__(self, path: Path) -> None:
+        from pyarrow.parquet import ParquetFile
+
+        try:
+            with ParquetFile(path) as file:
+                check_frames(file.metadata.num_rows)
+                refuse_if_huge(path, 4 * file.metadata.num_rows * file.metadata.num_columns)
+                self._table = file.read()
+        except pa.ArrowException as error:
+            raise UserError("it is cut off, or not a Parquet file. Save it again.") from error
+        self.header = [label(name) for name in self._table.column_names]
+
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+        columns = []
+        for places, kind in ((numbers, pa.float64()), (texts, pa.string())):
+            for place in places:
+                try:
+                    columns.append(self._table[place].cast(kind))
+                except pa.ArrowException as error:
+                    raise UserError(f"{self.header[place]} cannot be read: {error}.") from error
+        return _unpack(pa.table(columns, names=[""] * len(columns)), len(numbers))
+
+
+def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[Labels]]:
+    """Arrow's columns as NumPy's, by the calls that do not import pandas."""
+    matrix = np.empty((len(table), numbers))
+    start = 0
+    for batch in table.select(range(numbers)).to_batches(2048) if numbers else ():
+        matrix[start : start + len(batch)] = batch.to_tensor(null_to_nan=True).to_numpy()
+        start += len(batch)
+    return matrix, [_labels(column) for column in table.columns[numbers:]]
+
+
+def _labels(column: Any) -> Labels:
+    if not len(column):
+        return np.array([], dtype=object)
+    coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    words = np.array([label(word or "") for word in coded.dictionary.to_pylist()], dtype=object)
+    return words[np.from_dlpack(coded.indices)]  # type: ignore[no-any-return]

@@ -1,0 +1,118 @@
+"""Names for joints that a file only numbers, and for columns that it does not name at all."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.readers.layouts import LAYOUTS, advice, native_names
+from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.tables.cells import is_number, number
+
+FEWEST_COLUMNS = 2 * min(map(len, LAYOUTS.values()))
+MOST_OTHER_COLUMNS = 4
+VALUES_A_JOINT = range(2, 10)
+
+
+def skeleton_of(options: Options, count: int) -> list[str] | None:
+    """The joint order that the options give. Only MediaPipe's has 33 joints."""
+    if options.skeleton:
+        return native_names(options.skeleton)
+    mediapipe = LAYOUTS["mediapipe"]
+    return mediapipe if options.format == "mediapipe" or count == len(mediapipe) else None
+
+
+def name_joints(joints: list[str], options: Options) -> list[str]:
+    """Replace names such as P0, landmark_7 or 12, counted from 0 or 1, by the skeleton's."""
+    matches = [re.fullmatch(r"(\D*)(\d{1,4})\W*", joint) for joint in joints]
+    numbered = [match for match in matches if match]
+    if len(numbered) < len(joints) or len({match[1].casefold() for match in numbered}) > 1:
+        return joints
+    numbers = [int(match[2]) for match in numbered]
+    if not (names := skeleton_of(options, len(joints))):
+        if not options.joint:
+            log.warning(f"The {len(joints)} joints are only numbered. {advice(len(joints))}")
+        return joints
+    first = min(numbers)
+    if sorted(numbers) == list(range(first, first + len(names))) and first <= 1:
+        return [names[number - first] for number in numbers]
+    # A choice of MediaPipe's landmarks keeps their numbers, unless it was numbered afresh.
+    renumbered = first <= 1 and max(numbers) - first < len(numbers)
+    if names is LAYOUTS["mediapipe"] and max(numbers) < len(names) and not renumbered:
+        return [names[number] for number in numbers]
+    raise UserError(
+        f"there are {len(joints)} joints, numbered {first} to {max(numbers)}, but that skeleton "
+        f"has {len(names)}. {advice(len(joints))}"
+    )
+
+
+def is_unnamed(cells: Sequence[str]) -> bool:
+    """Whether a line is a row of data, or a header that only counts its columns."""
+    numbers = sum(bool(cell.strip()) and is_number(cell) for cell in cells)
+    return numbers >= max(FEWEST_COLUMNS, len(cells) / 2)
+
+
+def only_counts(header: Sequence[str]) -> bool:
+    counts = [int(cell) for cell in header if cell.isdecimal()]
+    return len(counts) >= FEWEST_COLUMNS and all(b == a + 1 for a, b in pairwise(counts))
+
+
+def name_columns(header: list[str], sample: Sequence[list[str]], options: Options) -> list[str]:
+    """A header for columns that hold each joint's values in turn, between a few others."""
+    header = list(header)
+    counted = [place for place, cell in enumerate(header) if cell.isdecimal()]
+    free = counted or list(range(len(header)))
+    fitting = [count for count in map(len, LAYOUTS.values()) if _fits(len(free), count)]
+    if not (joints := skeleton_of(options, 0)):
+        raise UserError(f"its {len(free)} columns have no names. {advice(*fitting)}")
+    if len(joints) not in fitting:
+        raise UserError(
+            f"its {len(free)} unnamed columns do not fit {len(joints)} joints. {advice(*fitting)}"
+        )
+    stride, others = divmod(len(free), len(joints))
+    rows = [row for row in sample if len(row) >= len(header)]
+    if others and not rows:
+        raise UserError(f"{others} of the unnamed columns are no coordinates. Name the columns.")
+    for _ in range(others):
+        role = _role([row[free[0]] for row in rows])
+        place = free.pop(-1 if role is None else 0)
+        role = _role([row[place] for row in rows]) or ""
+        header[place] = "" if role in header else role
+
+    axes = "xyz"[:stride]
+    if stride == 3 and rows and all(is_number(row[place]) for row in rows for place in free):
+        points = np.array([[number(row[place], "") for place in free] for row in rows])
+        axes = axes[: dimensions(points.reshape(len(rows), -1, 3))]
+    for position, place in enumerate(free):
+        joint, value = divmod(position, stride)
+        header[place] = f"{joints[joint]}_{axes[value]}" if value < len(axes) else ""
+    return header
+
+
+def dimensions(points: Floats) -> int:
+    """2 or 3. Beside an x and y in pixels, a third value from 0 to 1 is a score, not a depth."""
+    if points.shape[-1] == 2:
+        return 2
+    seen = points[np.isfinite(points).all(axis=-1)]
+    scored = len(seen) and seen[:, :2].max() > 20 and 0 <= seen[:, 2].min() <= seen[:, 2].max() < 2
+    return 2 if scored else 3
+
+
+def _fits(columns: int, joints: int) -> bool:
+    return columns // joints in VALUES_A_JOINT and columns % joints <= MOST_OTHER_COLUMNS
+
+
+def _role(cells: list[str]) -> str | None:
+    """What a column is, by its first cells: a role, "" for a counter, or None for a coordinate."""
+    if not all(map(is_number, cells)):
+        return "time" if ":" in cells[0] else "action"
+    values = np.array([number(cell, "") for cell in cells])
+    steps = np.diff(values)
+    if (values % 1 == 0).all() and (steps == 0).all():
+        return ""
+    if (steps > 0).all():
+        return "" if np.median(steps) < 4 and (values % 1 == 0).all() else "time"
+    return None
