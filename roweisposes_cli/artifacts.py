@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,27 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose files move into `folder` only if the block completes."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder to write in.")
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    scratch = folder / f".{uuid.uuid4().hex}.part"
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        for path in sorted(path for path in scratch.rglob("*") if path.is_file()):
+            target = folder / path.relative_to(scratch)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        for path in created:
+            with suppress(OSError):  # it is not empty
+                path.rmdir()
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
@@ -69,20 +91,34 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
+def read_json(path: Path) -> Any:
+    with _reading(path):
+        return json.loads(path.read_bytes())
+
+
 def save_arrays(path: Path, kind: str, arrays: Mapping[str, Any], header: Header) -> None:
     entries: Arrays = {**arrays, HEADER_KEY: np.array(_stamp(kind, header))}
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **entries)
 
 
-def save_table(path: Path, kind: str, table: "pd.DataFrame", header: Header) -> None:
+def save_table(path: Path, kind: str, columns: Mapping[str, Any], header: Header) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    columns = pa.Table.from_pandas(table, preserve_index=False)
-    stamped = columns.replace_schema_metadata({HEADER_KEY: _stamp(kind, header)})
+    stamped = pa.table(columns).replace_schema_metadata({HEADER_KEY: _stamp(kind, header)})
     with replacing(path) as scratch:
         pq.write_table(stamped, scratch, write_page_checksum=True)
+
+
+def is_artifact(path: Path) -> bool:
+    """Any .npz file has to be ours, but a .parquet file may be a user's table."""
+    if path.suffix.lower() != ".parquet":
+        return path.suffix.lower() == ".npz"
+    import pyarrow.parquet as pq
+
+    with _reading(path):
+        return HEADER_KEY.encode() in (pq.read_metadata(path).metadata or {})
 
 
 def load_header(path: Path, kind: str | None = None) -> Header:

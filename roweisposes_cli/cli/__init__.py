@@ -1,0 +1,80 @@
+"""The command line: parse, call one function, print. Commands import what they need."""
+
+import logging
+import signal
+import sys
+from typing import Any
+
+import click
+
+from roweisposes_cli import __version__
+from roweisposes_cli.cli import recognise, research, stages
+from roweisposes_cli.errors import UserError, log
+
+_SECTIONS = {
+    "From recordings to a recogniser": [stages.demo, stages.run, recognise.predict, stages.inspect],
+    "The stages, one at a time": [
+        stages.ingest,
+        stages.preprocess,
+        stages.label_poses,
+        stages.train,
+        stages.evaluate,
+        research.sweep,
+    ],
+    "Results and the papers": [
+        research.report,
+        research.compare,
+        research.fetch,
+        research.reproduce,
+    ],
+}
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        click.echo(prefix + record.getMessage(), err=True)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        notes = _Notes()
+        log.addHandler(notes)
+        log.setLevel(logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Try --jobs 1, or fewer clips.") from error
+        finally:
+            log.removeHandler(notes)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{each.name:<11}", each.get_short_help_str(64)) for each in commands]
+                )
+
+
+@click.group(
+    "roweisposes",
+    cls=_Commands,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="roweisposes")
+def cli() -> None:
+    """Recognise human actions from 3D skeletons. Start with: roweisposes demo"""
+
+
+def main() -> None:
+    # Leaving by an exception lets unfinished files be cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    cli(prog_name="roweisposes")

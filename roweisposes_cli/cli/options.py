@@ -1,0 +1,98 @@
+"""Options and output that the commands share."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from roweisposes_cli.errors import UserError
+
+Command = Callable[..., Any]
+
+PATH = click.Path(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+pose_labels_option = click.option(
+    "--pose-labels",
+    type=PATH,
+    metavar="FILE",
+    help="A table with the columns clip, frame and pose, or the authors' state.mat.",
+)
+report_option = click.option("--no-report", is_flag=True, help="Write no report.html or figures.")
+
+
+def output_option(metavar: str, what: str, **settings: Any) -> Callable[[Command], Command]:
+    settings = settings or {"required": True}
+    return click.option("-o", "--output", type=PATH, metavar=metavar, help=what, **settings)
+
+
+def _cpus(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
+    from roweisposes_cli.resources import usable_cpus
+
+    return jobs or usable_cpus()
+
+
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    callback=_cpus,
+    help="Work on this many CPUs. Results do not depend on it. [default: all]",
+)
+
+
+def assignments(
+    _: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = map(str.strip, text.partition("="))
+        if not (key and equals):
+            raise click.BadParameter(f"write {text} as {option.metavar}.")
+        if key in pairs:
+            raise click.BadParameter(f"{key} is given twice.")
+        pairs[key] = value
+    return pairs
+
+
+def config_options(command: Command) -> Command:
+    """Add `-c` and `--set`, and hand them to the command as one `choice`."""
+
+    @click.option(
+        "-c",
+        "--config",
+        metavar="PRESET|FILE",
+        help="A preset, such as paper, keyposes or live, or a TOML file. "
+        "[default: the input's config, or default]",
+    )
+    @click.option(
+        "--set",
+        "settings",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=assignments,
+        help="Change one setting, as in subspace.r1=0.5. Repeat as needed.",
+    )
+    @wraps(command)
+    def with_choice(config: str | None, settings: dict[str, str], **others: Any) -> Any:
+        from roweisposes_cli.config import Choice, parse_value
+
+        values = {key: parse_value(text) for key, text in settings.items()}
+        return command(choice=Choice(config, values), **others)
+
+    return with_choice
+
+
+def keep_inputs(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse to write over a file that the command reads."""
+    for path in map(Path, filter(None, inputs)):
+        if output and output.is_file() and path.exists() and output.samefile(path):
+            raise UserError(f"{output} is also an input, and would be lost. Choose another -o.")
+
+
+def show(value: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
+    click.echo(json.dumps(value, allow_nan=False) if as_json else as_text(value))

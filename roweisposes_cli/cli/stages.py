@@ -1,0 +1,244 @@
+"""The commands that lead from recordings to a model."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from roweisposes_cli.cli import render
+from roweisposes_cli.cli.options import (
+    PATH,
+    config_options,
+    jobs_option,
+    json_option,
+    keep_inputs,
+    output_option,
+    pose_labels_option,
+    report_option,
+    show,
+)
+from roweisposes_cli.cli.reading import reading_options
+from roweisposes_cli.errors import UserError, log
+
+if TYPE_CHECKING:
+    from roweisposes_cli.config import Choice
+
+SYNTHETIC = "These clips are synthetic, so the figures say nothing about real recordings."
+
+
+@click.command()
+@click.argument("source", type=PATH)
+@output_option("FILE", "The clips.npz to write.")
+@reading_options
+@json_option
+def ingest(source: Path, output: Path, reading: dict[str, Any], as_json: bool) -> None:
+    """Read a file or folder of recordings into clips.npz."""
+    from roweisposes_cli import summaries
+    from roweisposes_cli.readers import load_clips
+
+    keep_inputs(output, source, reading.get("manifest"))
+    clips = load_clips(source, **reading)
+    clips.save(output)
+    show(summaries.counts(clips), as_json, render.counts)
+
+
+@click.command()
+@click.argument("clips", type=PATH)
+@output_option("FILE", "The features.npz to write.")
+@config_options
+@json_option
+def preprocess(clips: Path, output: Path, choice: "Choice", as_json: bool) -> None:
+    """Repair gaps, and remove place, facing and body size."""
+    from roweisposes_cli import stages
+
+    keep_inputs(output, clips, choice.source)
+    show(stages.preprocess(clips, output, choice.resolve()), as_json, render.artifact)
+
+
+@click.command("label-poses")
+@click.argument("features", type=PATH)
+@output_option("FILE", "The poses.parquet to write.", required=False)
+@pose_labels_option
+@click.option(
+    "--template",
+    type=PATH,
+    metavar="DIR",
+    help="Draw sheets of key frames, and write a table in which to name their poses.",
+)
+@config_options
+@json_option
+def label_poses(
+    features: Path,
+    output: Path | None,
+    pose_labels: Path | None,
+    template: Path | None,
+    choice: "Choice",
+    as_json: bool,
+) -> None:
+    """Give frames their poses: phases, key poses or your labels."""
+    from roweisposes_cli import stages
+
+    if bool(output) == bool(template) or (template and pose_labels):
+        raise click.UsageError("Give either -o FILE, or --template DIR without --pose-labels.")
+    keep_inputs(output, features, pose_labels, choice.source)
+    opened = stages.open_features(features, choice)
+    if output:
+        show(stages.label_poses(opened, pose_labels, output), as_json, render.artifact)
+    elif template:
+        from roweisposes_cli.report.template import write_template
+
+        show(write_template(opened.corpus, opened.config, template), as_json, render.artifact)
+
+
+@click.command()
+@click.argument("features", type=PATH)
+@click.argument("poses", type=PATH)
+@output_option("FILE", "The model.npz to write.")
+@config_options
+@json_option
+def train(features: Path, poses: Path, output: Path, choice: "Choice", as_json: bool) -> None:
+    """Learn the pose subspace and the HMMs from all clips."""
+    from roweisposes_cli import stages
+
+    keep_inputs(output, features, poses, choice.source)
+    show(
+        stages.train(stages.open_labelled(features, poses, choice), output),
+        as_json,
+        render.artifact,
+    )
+
+
+@click.command()
+@click.argument("source", type=PATH, metavar="FEATURES|SOURCE")
+@click.argument("poses", type=PATH, required=False)
+@click.option("--model", type=PATH, metavar="FILE", help="Score this model on the clips in SOURCE.")
+@output_option("DIR", "The folder for predictions.parquet and metrics.json.")
+@config_options
+@reading_options
+@jobs_option
+@json_option
+def evaluate(
+    source: Path,
+    poses: Path | None,
+    model: Path | None,
+    output: Path,
+    choice: "Choice",
+    reading: dict[str, Any],
+    jobs: int,
+    as_json: bool,
+) -> None:
+    """Cross-validate, or score a trained model on new clips.
+
+    \b
+    roweisposes evaluate features.npz poses.parquet -o DIR
+    roweisposes evaluate SOURCE --model model.npz -o DIR
+
+    Each subject is left out in turn. --set evaluate.split=5 makes five folds of subjects, and
+    --set evaluate.split=[anna,ben] tests on those two.
+    """
+    from roweisposes_cli import stages
+
+    if model and not poses:
+        metrics = stages.evaluate_model(model, source, reading, output, choice)
+    elif poses and not model and not reading:
+        metrics = stages.evaluate(source, poses, output, choice, jobs)
+    else:
+        raise click.UsageError(
+            "Give either FEATURES and POSES, or SOURCE with --model and any reading options."
+        )
+    show(metrics, as_json, render.evaluation)
+
+
+@click.command()
+@click.argument("source", type=PATH)
+@output_option("DIR", "The folder for the model, each stage's file and the report.")
+@pose_labels_option
+@config_options
+@reading_options
+@report_option
+@jobs_option
+@json_option
+def run(
+    source: Path,
+    output: Path,
+    pose_labels: Path | None,
+    choice: "Choice",
+    reading: dict[str, Any],
+    no_report: bool,
+    jobs: int,
+    as_json: bool,
+) -> None:
+    """Read recordings, measure the accuracy and train a model.
+
+    \b
+    roweisposes run my_clips --pattern '{action}/{subject}_{trial}.csv' -o out
+    """
+    from roweisposes_cli import stages
+    from roweisposes_cli.readers import load_clips
+
+    for name in stages.RUN_FILES:
+        keep_inputs(output / name, pose_labels, reading.get("manifest"))
+    read = partial(load_clips, source, **reading)
+    metrics = stages.run(read, pose_labels, output, choice.resolve(), jobs, report=not no_report)
+    show(metrics, as_json, render.evaluation)
+    _point_to(output)
+
+
+@click.command()
+@output_option("DIR", "The folder to write in.", default="roweisposes-demo", show_default=True)
+@config_options
+@report_option
+@jobs_option
+@json_option
+def demo(output: Path, choice: "Choice", no_report: bool, jobs: int, as_json: bool) -> None:
+    """Try it on generated clips, with no download."""
+    from roweisposes_cli import stages, synthetic
+
+    config = choice.resolve()
+    generate = synthetic.generate_untrimmed if config.live else synthetic.generate
+    read = partial(generate, seed=config.seed)
+    metrics = stages.run(read, None, output, config, jobs, report=not no_report, note=SYNTHETIC)
+    show(metrics, as_json, render.evaluation)
+    _point_to(output)
+
+
+@click.command()
+@click.argument("source", type=PATH, metavar="ARTIFACT|SOURCE")
+@click.option(
+    "--plot",
+    type=PATH,
+    metavar="[FILE]",
+    is_flag=False,
+    flag_value="clip.png",
+    help="Draw clips as stick figures in a PNG, PDF or SVG file. [default: clip.png]",
+)
+@click.option(
+    "--clip", "names", metavar="NAME", multiple=True, help="A clip to draw. [default: a few]"
+)
+@reading_options
+@json_option
+def inspect(
+    source: Path, plot: Path | None, names: tuple[str, ...], reading: dict[str, Any], as_json: bool
+) -> None:
+    """Show what recordings, or any file of ours, hold."""
+    from roweisposes_cli import summaries
+
+    if names and not plot:
+        raise click.UsageError("--clip says what --plot draws; add --plot FILE.")
+    summary, clips = summaries.inspect(source, reading)
+    if plot and clips is None:
+        raise UserError(f"--plot draws clips, but {source} is a {summary['kind']} file.")
+    if plot and clips is not None:
+        from roweisposes_cli.report.plot import plot_clips
+
+        plot_clips(clips, names, plot)
+        log.info(f"Drew {plot}.")
+    show(summary, as_json, render.evaluation if summary["kind"] == "metrics" else render.artifact)
+
+
+def _point_to(folder: Path) -> None:
+    report = folder / "report.html"
+    log.info(
+        f"\nModel:  {folder / 'model.npz'}" + (f"\nReport: {report}" if report.exists() else "")
+    )

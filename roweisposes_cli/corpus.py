@@ -1,0 +1,59 @@
+"""Preprocessed clips, with the work that folds and sweep cells on them have in common."""
+
+import threading
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from roweisposes_cli import artifacts
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.features import Vectors, describe, lift_for
+from roweisposes_cli.preprocess import Rig, preprocess
+from roweisposes_cli.settings import Config
+
+_Result = TypeVar("_Result")
+
+
+class Corpus:
+    def __init__(self, features: Clips, rig: Rig) -> None:
+        self.features = features
+        self.rig = rig
+        # Each fold's scatter is large, and only a sweep comes back for it.
+        self.keeps_folds = False
+        self._work: dict[str, tuple[Hashable, dict[Hashable, Any]]] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    @classmethod
+    def of(cls, clips: Clips, config: Config) -> Self:
+        features, rig, _ = preprocess(clips, config.preprocess)
+        return cls(features, rig)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        rig = Rig.from_json(artifacts.load_header(path, "features")["rig"])
+        return cls(Clips.load(path, "features"), rig)
+
+    def shared(
+        self, step: str, settings: Hashable, compute: Callable[[], _Result], part: Hashable = None
+    ) -> _Result:
+        """`compute()`, once for each `part`. A step keeps the work of its latest settings only."""
+        with self._locks.setdefault(step, threading.Lock()):
+            if step not in self._work or self._work[step][0] != settings:
+                self._work[step] = (settings, {})
+            results = self._work[step][1]
+        with self._locks.setdefault((step, part), threading.Lock()):
+            if part not in results:
+                results[part] = compute()
+            result: _Result = results[part]
+        return result
+
+    def vectors(self, config: Config) -> Vectors:
+        settings = config.features
+        description = self.shared(
+            "describe", (settings.kind, settings.frames), lambda: describe(self.features, config)
+        )
+        return self.shared(
+            "lift",
+            (settings, config.seed),
+            lambda: Vectors(description, lift_for(self.features, description, config)),
+        )

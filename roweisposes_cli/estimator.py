@@ -1,0 +1,180 @@
+"""The scikit-learn faces of the recogniser and of Roweis discriminant analysis."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from roweisposes_cli import artifacts, training
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.config import flatten, load_config, with_settings
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers import from_arrays
+from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.subspace.rda import normalised, roweis_directions
+from roweisposes_cli.subspace.scatter import Scatter
+
+Recordings = Clips | Sequence[Floats]
+
+
+class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Classify `Clips`, or a list of (frames, joints, 3) arrays.
+
+    config: a preset's name or a TOML file.
+    r1, r2, seed: these replace the config's, unless they are None.
+    settings: any other keys, as in `{"poses.phases": 6}`.
+    skeleton, fps: the joint order (a layout's name, or a list) and frame rate of bare arrays.
+    """
+
+    def __init__(
+        self,
+        config: str | PathLike[str] = "default",
+        *,
+        r1: float | None = None,
+        r2: float | None = None,
+        seed: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        skeleton: str | Sequence[str] | None = None,
+        fps: float = 30.0,
+    ) -> None:
+        self.config = config
+        self.r1 = r1
+        self.r2 = r2
+        self.seed = seed
+        self.settings = settings
+        self.skeleton = skeleton
+        self.fps = fps
+
+    def fit(self, X: Recordings, y: ArrayLike, subjects: ArrayLike | None = None) -> Self:
+        """Actions come from `y` alone. `subjects` lets bare arrays calibrate on unseen people."""
+        own = {"subspace.r1": self.r1, "subspace.r2": self.r2, "seed": self.seed}
+        settings = flatten(self.settings or {}) | {k: v for k, v in own.items() if v is not None}
+        config = with_settings(load_config(str(self.config)), settings)
+        clips = self._clips(X)
+        columns = {"action": y} | ({} if subjects is None else {"subject": subjects})
+        for name, values in columns.items():
+            if np.shape(values) != clips.shape:
+                raise UserError(
+                    f"There are {len(clips)} clips, but {name}s of shape {np.shape(values)}."
+                )
+        check_classification_targets(y)
+        labels: dict[str, Any] = {
+            name: np.asarray(values).astype(str) for name, values in columns.items()
+        }
+        self.recognizer_ = training.fit_all(Corpus.of(replace(clips, **labels), config), config)
+        self.classes_: NDArray[Any] = np.unique(np.asarray(y))
+        return self
+
+    def predict_proba(self, X: Recordings) -> Floats:
+        """(n_clips, n_classes), in the order of `classes_`."""
+        check_is_fitted(self)
+        actions = self.recognizer_.actions.tolist()
+        columns = [actions.index(name) for name in self.classes_.astype(str)]
+        return self.recognizer_.predict(self._clips(X)).probabilities[:, columns]
+
+    def predict(self, X: Recordings) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def is_familiar(self, X: Recordings) -> NDArray[np.bool_]:
+        """False where `predict --reject` would answer "none of these"."""
+        check_is_fitted(self)
+        return self.recognizer_.accepts(self.recognizer_.predict(self._clips(X)))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model.npz that the commands read."""
+        check_is_fitted(self)
+        skeleton = self.skeleton if isinstance(self.skeleton, str | None) else list(self.skeleton)
+        estimator = {
+            "classes": self.classes_.tolist(),
+            "skeleton": skeleton,
+            "fps": float(self.fps),
+        }
+        self.recognizer_.save(Path(path), estimator=estimator)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], **params: Any) -> Self:
+        """Read a model.npz. `params` can give the `skeleton` and `fps` of the arrays to come."""
+        recognizer = Recognizer.load(Path(path))
+        stored = artifacts.load_header(Path(path)).get("estimator", {})
+        classes = np.unique(stored.pop("classes", recognizer.actions))
+        model = cls(settings=recognizer.config.as_dict(), **(stored | params))
+        model.recognizer_, model.classes_ = recognizer, classes
+        return model
+
+    def _clips(self, X: Recordings) -> Clips:
+        if isinstance(X, Clips):
+            return X
+        if self.skeleton is None:
+            raise UserError(
+                'Bare arrays need their joint order, as in Roweisposes(skeleton="kinect-v2").'
+            )
+        return from_arrays(X, self.skeleton, self.fps)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+class RDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Roweis discriminant analysis of any labelled vectors.
+
+    (r1, r2) is (0, 0) for PCA, (1, 0) for supervised PCA, (0, 1) for Fisher's discriminant
+    analysis and (1, 1) for double supervised discriminant analysis.
+    n_components: one less than the number of classes if None; never more than R1's rank.
+    balanced: make r1 and r2 independent of the data's size and units.
+    """
+
+    def __init__(
+        self,
+        r1: float = 0.0,
+        r2: float = 1.0,
+        n_components: int | None = None,
+        *,
+        balanced: bool = False,
+    ) -> None:
+        self.r1 = r1
+        self.r2 = r2
+        self.n_components = n_components
+        self.balanced = balanced
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        if not (0 <= self.r1 <= 1 and 0 <= self.r2 <= 1):
+            raise UserError(f"r1 and r2 lie between 0 and 1, unlike {self.r1} and {self.r2}.")
+        if self.n_components is not None and self.n_components < 1:
+            raise UserError(f"n_components is at least 1, not {self.n_components}.")
+        frames, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        check_classification_targets(labels)
+        self.classes_, classes = np.unique(labels, return_inverse=True)
+        scatter = Scatter.of(frames, classes)
+        dims = self.n_components or max(1, len(self.classes_) - 1)
+        directions = roweis_directions(scatter, self.r1, self.r2, dims, balanced=self.balanced)
+        self.mean_, self.components_ = scatter.center, normalised(directions, "constraint").T
+        self._n_features_out = len(self.components_)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        frames: Floats = validate_data(self, X, reset=False)
+        return (frames - self.mean_) @ self.components_.T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

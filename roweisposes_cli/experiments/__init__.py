@@ -1,0 +1,1 @@
+"""Measuring recognisers: metrics, cross-validation, sweeps and the papers' tables."""

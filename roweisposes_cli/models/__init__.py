@@ -1,0 +1,1 @@
+"""The ways from a pose subspace to a score for each action."""

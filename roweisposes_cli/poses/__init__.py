@@ -1,0 +1,140 @@
+"""Pose labels for the training clips of a fold: from a file, from key poses, or from phases."""
+
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats, Ints, Texts
+from roweisposes_cli.clips import PoseLabels
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.poses import keyposes, phases
+from roweisposes_cli.settings import Config
+from roweisposes_cli.subspace.scatter import Scatter
+
+MOST_KEPT_MOMENTS = 100
+
+
+class Labelled(NamedTuple):
+    """Rows of a description, with the pose of each."""
+
+    rows: Ints
+    poses: Ints  # places in `names`
+    names: Texts
+    scatter: Scatter
+
+
+def check_label_use(config: Config, *, given: bool) -> None:
+    """Labels must be there if the config needs them, and must not be ignored silently."""
+    if given and config.poses.method != "file":
+        raise UserError(
+            f"The config {config.name} finds poses by itself ({config.poses.method}) and would "
+            "ignore the pose labels. Add -c paper to use them, or leave them out."
+        )
+    if not given and config.poses.method == "file":
+        raise UserError(
+            f"The config {config.name} needs --pose-labels FILE. `roweisposes label-poses "
+            "--template` helps to make one; -c default and -c keyposes need none."
+        )
+
+
+def label(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    """Label frames of the clips in `train`, looking at no other clip."""
+    method = {"file": _from_file, "keyposes": _from_key_poses, "phases": _from_phases}
+    compute = partial(method[config.poses.method], corpus, train, config)
+    if not corpus.keeps_folds:
+        return compute()
+    settings = (config.features, config.poses, config.sequence.realign, config.seed)
+    return corpus.shared("poses", settings, compute, part=train.tobytes())
+
+
+def label_all(corpus: Corpus, config: Config) -> PoseLabels:
+    """The labels that `label-poses` writes. Phases are those from before any realignment."""
+    if corpus.features.pose_labels:
+        return corpus.features.pose_labels
+    description, everything = corpus.vectors(config).description, np.arange(len(corpus.features))
+    if config.poses.method == "keyposes":
+        rows, poses, names, _ = label(corpus, everything, config)
+    else:
+        actions, action = actions_in(corpus, everything)
+        cut = phases.equal_phases(config.features.frames, config.poses.phases)
+        rows, names = np.arange(len(description.frame)), phase_names(actions, config.poses.phases)
+        poses = (action[:, None] * config.poses.phases + cut).ravel()
+    clip = np.searchsorted(description.offsets, rows, side="right") - 1
+    return PoseLabels(clip, description.frame[rows], names[poses])
+
+
+def actions_in(corpus: Corpus, clips: Ints) -> tuple[Texts, Ints]:
+    """The actions of some clips in order of appearance, and each clip's place among them."""
+    return numbered(corpus.features.action[clips])
+
+
+def numbered(labels: Texts) -> tuple[Texts, Ints]:
+    """The distinct labels in order of appearance, and each label's place among them."""
+    names, first, place = np.unique(labels, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return names[order], np.argsort(order)[place]
+
+
+def phase_names(actions: Texts, count: int) -> Texts:
+    return np.array([f"{action} {phase + 1}" for action in actions for phase in range(count)])
+
+
+def _from_file(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    labels = corpus.features.pose_labels
+    check_label_use(config, given=labels is not None)
+    assert labels is not None
+    own = np.isin(labels.clip, train)
+    names, poses = np.unique(labels.pose[own], return_inverse=True)
+    vectors = corpus.vectors(config)
+    rows = vectors.description.rows_at(labels.clip[own], labels.frame[own])
+    if len(names) < 2:
+        raise UserError(
+            "The training clips have labels for fewer than two poses. "
+            "Label at least two poses, each in clips of several subjects."
+        )
+    return Labelled(rows, poses, names, Scatter.of(vectors[rows], poses))
+
+
+def _from_key_poses(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    vectors = corpus.vectors(config)
+    clip, frame = corpus.shared("key frames", None, lambda: keyposes.key_frames(corpus.features))
+    own = np.isin(clip, train)
+    rows = vectors.description.rows_at(clip[own], frame[own])
+    poses, centres = keyposes.cluster(
+        vectors.description.values[rows], config.poses.clusters, config.seed
+    )
+    names = np.array([f"key pose {number + 1}" for number in range(len(centres))])
+    return Labelled(rows, poses, names, Scatter.of(vectors[rows], poses))
+
+
+def _from_phases(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    vectors, count = corpus.vectors(config), config.poses.phases
+    actions, action = actions_in(corpus, train)
+    rows = vectors.description.rows_of(train)[0].reshape(len(train), -1)
+    poses, scatter = phases.find_phases(
+        vectors, rows, action, _moment(corpus, train, config), count, config.sequence.realign
+    )
+    return Labelled(rows.ravel(), poses.ravel(), phase_names(actions, count), scatter)
+
+
+def _moment(corpus: Corpus, train: Ints, config: Config) -> Floats:
+    """The second moment of the training frames, as a sum over subjects that folds share."""
+    vectors, subjects = corpus.vectors(config), corpus.features.subject[train]
+
+    def rows_of(clips: Ints) -> Ints:
+        return vectors.description.rows_of(clips)[0].reshape(len(clips), -1)
+
+    def of(clips: Ints) -> Floats:
+        return corpus.shared(
+            "moments",
+            (config.features, config.seed),
+            lambda: phases.second_moment(vectors, rows_of(clips)),
+            part=clips.tobytes(),
+        )
+
+    if len(set(subjects)) > MOST_KEPT_MOMENTS:
+        return phases.second_moment(vectors, rows_of(train))
+    # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
+    return reduce(np.add, (of(train[subjects == subject]) for subject in np.unique(subjects)))

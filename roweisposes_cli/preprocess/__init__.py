@@ -1,0 +1,166 @@
+"""From ingested clips to features: chosen joints, repaired and aligned, frame for frame.
+
+Features are `Clips` too. Their joints are the root, the kept joints, and last the root's path.
+"""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from roweisposes_cli import skeleton
+from roweisposes_cli.arrays import Bools, Floats
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.errors import UserError, counted, listing, log
+from roweisposes_cli.preprocess import align
+from roweisposes_cli.preprocess.repair import interpolate_gaps, missing_readings
+from roweisposes_cli.settings import Preprocess
+
+PATH = "root_path"
+SHOULDERS = ("left_shoulder", "right_shoulder")
+# Hands and feet are mostly noise, and trackers disagree on where the neck and spine are.
+_MAIN_JOINTS = (
+    *("hip_center", "shoulder_center", "head"),
+    *(
+        f"{side}_{part}"
+        for side in skeleton.SIDES
+        for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+    ),
+)
+
+
+class Rig(NamedTuple):
+    """The joints that a config means on one skeleton. A model keeps the rig it was trained on."""
+
+    joints: tuple[str, ...]  # kept; the root comes first
+    spine: str
+
+    @classmethod
+    def choose(cls, present: tuple[str, ...], settings: Preprocess) -> Self:
+        skeleton.require(SHOULDERS, present)
+        known = skeleton.available(present)
+        kept = settings.joints or [joint for joint in _MAIN_JOINTS if joint in known]
+        root, spine = settings.root, settings.spine
+        if root == "auto":
+            root = "hip_center" if "hip_center" in known else "shoulder_center"
+        if spine == "auto":
+            spine = "right_shoulder" if root == "shoulder_center" else "shoulder_center"
+        rig = cls(tuple(dict.fromkeys([root, *kept])), spine)
+        if len(rig.joints) < 2:
+            raise UserError("preprocess.joints must name a joint other than the root.")
+        return rig
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> Self:
+        return cls(tuple(stored[0]), stored[1])
+
+    @property
+    def needed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.joints, *SHOULDERS, self.spine]))
+
+
+class Repairs(NamedTuple):
+    untracked_frames: int
+    missing_readings: int  # in the other frames
+    unseen_joints: int  # joints that one clip never shows, summed over clips
+
+    def report(self) -> None:
+        if self.untracked_frames or self.missing_readings:
+            log.info(
+                f"Repaired {counted(self.untracked_frames, 'untracked frame')} and "
+                f"{counted(self.missing_readings, 'missing joint reading')}."
+            )
+        if self.unseen_joints:
+            log.warning(
+                f"In {counted(self.unseen_joints, 'case')} a clip never shows a joint. It is put "
+                "where the joint before it is; `roweisposes inspect` lists missing joints."
+            )
+
+
+def seen_joints(clips: Clips) -> tuple[str, ...]:
+    """The joints with any reading at all. An empty column is as good as none."""
+    seen: Bools = np.zeros(len(clips.joints), dtype=bool)
+    for block in clips.in_blocks(2000):
+        seen |= ~missing_readings(block.frames, clips.joints).all(axis=0)
+        if seen.all():
+            break
+    if not seen.any():
+        raise UserError(f"Nobody is tracked in any frame of {listing(clips.name)}.")
+    return tuple(joint for joint, shown in zip(clips.joints, seen, strict=True) if shown)
+
+
+def preprocess(
+    clips: Clips, settings: Preprocess, rig: Rig | None = None
+) -> tuple[Clips, Rig, Repairs]:
+    """Features of each clip. Nothing is learned from one clip for another."""
+    present = seen_joints(clips)
+    rig = rig or Rig.choose(present, settings)
+    skeleton.require(rig.needed, present)
+    frames = np.empty((len(clips.frames), len(rig.joints) + 1, 3), np.float32)
+    done, tally = 0, np.zeros(3, dtype=int)
+    for block in clips.in_blocks():
+        points, repairs = _repaired(block, present, rig)
+        rows = slice(done, done + len(points))
+        frames[rows, :-1], frames[rows, -1] = _aligned(block, points, rig, settings)
+        done, tally = rows.stop, tally + repairs
+    return replace(clips, frames=frames, joints=(*rig.joints, PATH)), rig, Repairs(*tally.tolist())
+
+
+def body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align.Body:
+    """Root, facing and size of frames that hold `rig.needed`."""
+    root = points[:, 0]
+    centred = points - root[:, None]
+    left, right, spine = (centred[:, rig.needed.index(name)] for name in (*SHOULDERS, rig.spine))
+    # A flat picture cannot be turned.
+    shoulders = np.zeros_like(left) if flat else right - left
+    if spine_size:
+        size = np.linalg.norm(spine, axis=-1)
+    else:
+        inner, outer = np.transpose(skeleton.bones(rig.needed) or [(0, 1)])
+        limbs = centred[:, outer] - centred[:, inner]
+        size = np.sqrt(np.einsum("fbi,fbi->fb", limbs, limbs)).mean(axis=1)
+    return align.Body(centred[:, : len(rig.joints)], root, shoulders, size)
+
+
+def _repaired(clips: Clips, present: tuple[str, ...], rig: Rig) -> tuple[Floats, Repairs]:
+    missing = missing_readings(clips.frames, clips.joints)
+    readings = np.where(missing[..., None], np.nan, clips.frames) if missing.any() else clips.frames
+    names = [joint if joint in present else "" for joint in clips.joints]
+    points = skeleton.select(readings, names, rig.needed)
+    gaps = np.isnan(points[..., 0])
+    untracked = gaps.all(axis=1)
+    interpolate_gaps(points, clips.times, clips.offsets)
+    unseen = np.isnan(points[clips.offsets[:-1], :, 0])
+    if unseen.any():
+        _attach_unseen(clips, points, rig)
+    return points, Repairs(untracked.sum(), gaps[~untracked].sum(), unseen.sum())
+
+
+def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
+    inner_of = {outer: inner for inner, outer in skeleton.bones(rig.needed)}
+    for joint in (joint for joint in skeleton.JOINTS if joint in rig.needed):
+        outer = rig.needed.index(joint)
+        if outer in inner_of and joint not in (rig.joints[0], *SHOULDERS):
+            unseen = np.isnan(points[:, outer, 0])
+            points[unseen, outer] = points[unseen, inner_of[outer]]
+    lacking = np.isnan(points[clips.offsets[:-1], :, 0])
+    if lacking.any():
+        joints = np.array(rig.needed)[lacking.any(axis=0)]
+        raise UserError(
+            f"No frame of {listing(clips.name[lacking.any(axis=1)])} shows {listing(joints)}, "
+            "so there is nothing to repair from. Leave those clips out."
+        )
+
+
+def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> tuple[Floats, Floats]:
+    by_frame = settings.align == "frame"
+    body = body_of(points, rig, flat=clips.coordinates == "2d", spine_size=by_frame)
+    sizeless = ~np.logical_or.reduceat(body.size > 0, clips.offsets[:-1])
+    if sizeless.any() and (settings.size or not by_frame):
+        raise UserError(
+            f"In every frame of {listing(clips.name[sizeless])}, {rig.joints[0]} and {rig.spine} "
+            "coincide, so the body has no size. Leave those clips out, or set preprocess.spine."
+        )
+    if by_frame:
+        return align.by_frame(body, clips.offsets, settings.size)
+    return align.by_clip(body, clips.offsets)

@@ -1,0 +1,1 @@
+"""From poses over time to actions. Arrays in, arrays out."""

@@ -1,0 +1,72 @@
+"""The one decoder: forward and Viterbi for left-to-right HMMs, over log-emissions."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats, Ints
+
+
+class Chains(NamedTuple):
+    """Left-to-right HMMs as log-probabilities, each (..., n_states).
+
+    `advance[..., s]` is the step from state s to s + 1.
+    """
+
+    start: Floats
+    stay: Floats
+    advance: Floats
+    end: Floats
+
+    @classmethod
+    def end_to_end(cls, n_states: int) -> Self:
+        """The chain that must be walked from its first state to its last, at any pace."""
+        free = np.zeros(n_states, np.float32)
+        start = np.where(np.arange(n_states) == 0, free, -np.inf)
+        return cls(start, free, free, start[::-1])
+
+    def pick(self, which: int | Ints) -> Self:
+        return type(self)(*(part[which] for part in self))
+
+
+def moves(chains: Chains, trellis: Floats) -> tuple[Floats, Floats]:
+    """The score of reaching each state by staying in it, and by advancing into it."""
+    advanced = np.empty_like(trellis)
+    advanced[..., 0] = -np.inf
+    advanced[..., 1:] = trellis[..., :-1] + chains.advance[..., :-1]
+    return trellis + chains.stay, advanced
+
+
+def log_likelihoods(
+    chains: Chains, emissions: Floats, lengths: Ints | None = None, *, forward: bool = False
+) -> Floats:
+    """The score of the best path (Viterbi) or, with `forward`, of all paths together.
+
+    emissions: (n_clips, n_frames, ..., n_states), padded past `lengths`. Returns (n_clips, ...).
+    """
+    combine = np.logaddexp if forward else np.maximum
+    trellis = chains.start + emissions[:, 0]
+    for frame in range(1, emissions.shape[1]):
+        stepped = combine(*moves(chains, trellis)) + emissions[:, frame]
+        if lengths is not None:
+            finished = lengths <= frame
+            stepped[finished] = trellis[finished]
+        trellis = stepped
+    return combine.reduce(trellis + chains.end, axis=-1)
+
+
+def best_paths(chains: Chains, emissions: Floats) -> Ints:
+    """Viterbi's state for each frame: (n_clips, n_frames, n_states) to (n_clips, n_frames)."""
+    n_clips, n_frames, _ = emissions.shape
+    came_by_advancing = np.zeros(emissions.shape, dtype=bool)
+    trellis = chains.start + emissions[:, 0]
+    for frame in range(1, n_frames):
+        stayed, advanced = moves(chains, trellis)
+        came_by_advancing[:, frame] = advanced > stayed
+        trellis = np.maximum(stayed, advanced) + emissions[:, frame]
+    paths = np.empty((n_clips, n_frames), dtype=np.int64)
+    state, clips = (trellis + chains.end).argmax(axis=-1), np.arange(n_clips)
+    for frame in reversed(range(n_frames)):
+        paths[:, frame] = state
+        state = state - came_by_advancing[clips, frame, state]
+    return paths

@@ -1,0 +1,204 @@
+"""The typed settings, one section for each step. configs/default.toml says what each means."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(ge=0, le=1000)]
+PositiveCount = Annotated[int, Field(ge=1, le=1000)]
+Names = Annotated[tuple[str, ...], Field(min_length=1)]
+
+CORNERS = {
+    (0.0, 0.0): "eigenposes",
+    (1.0, 0.0): "supervised eigenposes",
+    (0.0, 1.0): "Fisherposes",
+    (1.0, 1.0): "double supervised eigenposes",
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+
+class Preprocess(Section):
+    align: Literal["clip", "frame", "causal"]
+    joints: tuple[str, ...]
+    root: str
+    spine: str
+    size: Amount
+
+
+class Features(Section):
+    kind: Literal["bones", "positions", "angles", "hoj3d"]
+    frames: Count
+    lift: Annotated[int, Field(ge=0, le=16384)]
+    bandwidth: Positive
+
+
+class Poses(Section):
+    method: Literal["phases", "file", "keyposes"]
+    phases: PositiveCount
+    clusters: Annotated[int, Field(ge=2, le=1000)]
+
+
+class Subspace(Section):
+    method: Literal["rda", "lda"]
+    r1: Share
+    r2: Share
+    balanced: bool
+    center: Literal["frames", "poses"]
+    dims: Annotated[int, Field(ge=0)]
+    normalise: Literal["constraint", "length", "largest"]
+    distance: Literal["euclidean", "mahalanobis"]
+    ridge: Amount
+    relative_ridge: bool
+    log_det: bool
+
+
+class Window(Section):
+    length: Count
+    widening: Positive
+    relative: bool
+    give_up: Annotated[int, Field(ge=0)]
+
+
+class Sequence(Section):
+    emissions: Literal["auto", "soft", "symbols"]
+    realign: Count
+    step: PositiveCount
+    words: Count
+    states: PositiveCount | dict[str, PositiveCount]
+    rounds: PositiveCount
+    floor: Amount
+    pad: bool
+    scoring: Literal["viterbi", "forward"]
+    shared: tuple[Names, ...]
+    guess: bool
+
+
+class Confidence(Section):
+    folds: Count
+    keep: Annotated[float, Field(gt=0, lt=1)]
+
+
+class Evaluate(Section):
+    split: Literal["loso"] | Annotated[int, Field(ge=2)] | Names
+
+
+class Config(Section):
+    name: str
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    preprocess: Preprocess
+    features: Features
+    poses: Poses
+    subspace: Subspace
+    window: Window
+    sequence: Sequence
+    confidence: Confidence
+    evaluate: Evaluate
+    groups: dict[str, Names]
+
+    @property
+    def soft(self) -> bool:
+        """Whether distances are the emissions, and not just a way to pick a symbol."""
+        if self.sequence.emissions == "auto":
+            return self.poses.method == "phases"
+        return self.sequence.emissions == "soft"
+
+    @property
+    def live(self) -> bool:
+        """Whether frames are read as they come, by one looped HMM."""
+        return self.preprocess.align == "causal"
+
+    @property
+    def method(self) -> str:
+        """One line that says which method this is."""
+        point = (self.subspace.r1, self.subspace.r2)
+        subspace = f"{CORNERS.get(point, 'RDA')} (r1={point[0]:g}, r2={point[1]:g})"
+        poses = {"file": "labelled poses", "keyposes": "key poses", "phases": "phases as poses"}
+        parts = [
+            f"{self.features.kind} features",
+            poses[self.poses.method],
+            "LDA" if self.subspace.method == "lda" else subspace,
+            *(["Mahalanobis distance"] if self.subspace.distance == "mahalanobis" else []),
+            "a looped HMM" if self.live else "soft emissions" if self.soft else "discrete HMMs",
+        ]
+        return f"{self.name}: {', '.join(parts)}"
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def group_of(self, action: str) -> str | None:
+        return next((group for group, actions in self.groups.items() if action in actions), None)
+
+    def why_ignored(self, key: str) -> str | None:
+        """The setting under which `key` has no effect, if it has none."""
+        subspace, window = self.subspace, self.window
+        rules = {
+            "it is only a label": (True, "name"),
+            "the emissions are soft": (
+                self.soft,
+                "window sequence.step sequence.words sequence.states sequence.rounds "
+                "sequence.floor sequence.pad sequence.shared sequence.guess",
+            ),
+            'poses.method is not "phases"': (
+                self.poses.method != "phases",
+                "poses.phases sequence.realign",
+            ),
+            'poses.method is not "keyposes"': (self.poses.method != "keyposes", "poses.clusters"),
+            'subspace.method is "lda"': (
+                subspace.method == "lda",
+                "subspace.r1 subspace.r2 subspace.balanced",
+            ),
+            'subspace.method is "rda"': (subspace.method == "rda", "subspace.center"),
+            'subspace.distance is "euclidean"': (
+                subspace.distance == "euclidean",
+                "subspace.ridge subspace.relative_ridge subspace.log_det",
+            ),
+            "window.length is 0": (
+                window.length == 0,
+                "window.widening window.relative window.give_up",
+            ),
+            "a window of one frame keeps every frame": (
+                window.length == 1 and not window.give_up,
+                "window.widening window.relative",
+            ),
+            "features.lift is 0": (self.features.lift == 0, "features.bandwidth"),
+            'preprocess.align is not "frame"': (
+                self.preprocess.align != "frame",
+                "preprocess.spine preprocess.size",
+            ),
+        }
+        for reason, (applies, keys) in rules.items():
+            if applies and {key, key.split(".")[0]} & set(keys.split()):
+                return reason
+        return None
+
+    @model_validator(mode="after")
+    def _steps_fit_together(self) -> Self:
+        shared = [action for group in self.sequence.shared for action in group]
+        conflicts = {
+            'Soft emissions need poses.method = "phases".': (
+                self.soft and self.poses.method != "phases"
+            ),
+            "Phases need features.frames to be at least poses.phases.": (
+                self.poses.method == "phases" and self.features.frames < self.poses.phases
+            ),
+            'sequence.shared needs preprocess.align = "frame", which keeps the camera\'s view.': (
+                shared and self.preprocess.align != "frame"
+            ),
+            "sequence.shared names an action twice.": len(set(shared)) < len(shared),
+            "window.give_up can empty a clip, which only sequence.guess = true can score.": (
+                self.window.give_up and not self.sequence.guess
+            ),
+            "confidence.folds is 0 (no calibration), or at least 2.": self.confidence.folds == 1,
+        }
+        for message, holds in conflicts.items():
+            if holds:
+                raise ValueError(message)
+        return self

@@ -1,0 +1,1 @@
+"""The pose subspace: scatter, Roweis discriminant analysis, distances. Arrays in, arrays out."""

@@ -1,0 +1,77 @@
+"""Roweis discriminant analysis, and Fisher's: the directions that span the pose subspace."""
+
+from typing import Literal
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.subspace.scatter import NEGLIGIBLE, Scatter
+
+# Balanced scatters may come from float32 sums, whose smallest eigenvalues are noise.
+LEAST_RIDGE = 1e-4
+
+
+def roweis_directions(
+    scatter: Scatter, r1: float, r2: float, dims: int, *, balanced: bool = False
+) -> Floats:
+    """The leading solutions of `R1 u = l R2 u`, with `U' R2 U = I` (Roweisposes, eqs. 13 to 16).
+
+    With the delta kernel on labels, `R1 = r1 sum(n_j^2 m_j m_j') + (1 - r1) S_T` and
+    `R2 = r2 S_W + (1 - r2) I`. `balanced` frees r1 and r2 from the data's size and units: R1's
+    terms get the same trace, S_W becomes a covariance, and I takes its mean eigenvalue.
+    Returns (n_features, at most dims).
+    """
+    counts, means = scatter.counts, scatter.means
+    supervised, plain, within, ridge = r1, 1 - r1, r2, 1 - r2
+    if balanced:
+        total = np.trace(scatter.total)
+        between = np.einsum("pf,pf->p", means, means)
+        supervised *= total / max(counts**2 @ between, NEGLIGIBLE * total)
+        spread = max(total - counts @ between, LEAST_RIDGE * total) / means.shape[1]
+        within, ridge = r2 / counts.sum(), max(ridge, LEAST_RIDGE) * spread / counts.sum()
+    # As S_T = S_W + sum(n_j m_j m_j'), R1 is `plain * S_W + factors' factors`.
+    factors = means * np.sqrt(supervised * counts**2 + plain * counts)[:, None]
+    if balanced and r1 == 1:
+        return _low_rank(factors, within * scatter.within, ridge, dims)
+    return _general(scatter, factors, plain, within, ridge, dims)
+
+
+def fisher_directions(scatter: Scatter, dims: int, *, about_pose_means: bool = False) -> Floats:
+    """Classical LDA, (S_B, S_W). S_B is about the mean frame, or the mean of the pose means."""
+    means = scatter.means - scatter.means.mean(axis=0) if about_pose_means else scatter.means
+    return _general(scatter, means * np.sqrt(scatter.counts)[:, None], 0, 1, 0, dims)
+
+
+def normalised(directions: Floats, how: Literal["constraint", "length", "largest"]) -> Floats:
+    """Directions as they are, of length 1, or with a largest entry of 1; that entry positive."""
+    largest = directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])]
+    sizes = {"constraint": 1, "length": np.linalg.norm(directions, axis=0), "largest": abs(largest)}
+    return directions * np.sign(largest) / sizes[how]
+
+
+def _general(
+    scatter: Scatter, factors: Floats, plain: float, within: float, ridge: float, dims: int
+) -> Floats:
+    # R2 is diagonal on the axes of S_W, which all points of the Roweis map share.
+    spreads, axes = scatter.within_axes
+    stretch = 1 / np.sqrt(within * spreads + ridge)
+    whitened = factors @ axes * stretch
+    r1_matrix = whitened.T @ whitened + np.diag(plain * spreads * stretch**2)
+    return axes @ (stretch[:, None] * _leading(r1_matrix, dims)[1])
+
+
+def _low_rank(factors: Floats, within: Floats, ridge: float, dims: int) -> Floats:
+    # Every solution lies in the span of R2^-1 factors', so a poses-by-poses problem is enough.
+    from scipy.linalg import cho_factor, cho_solve
+
+    within[np.diag_indices_from(within)] += ridge
+    solved = cho_solve(cho_factor(within, check_finite=False), factors.T, check_finite=False)
+    values, vectors = _leading(factors @ solved, dims)
+    return solved @ (vectors / np.sqrt(values))
+
+
+def _leading(matrix: Floats, dims: int) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(matrix)
+    rank = np.count_nonzero(values > values[-1] * len(values) * np.finfo(float).eps)
+    leading = len(values) - 1 - np.arange(min(dims, rank))
+    return values[leading], vectors[:, leading]

@@ -1,0 +1,66 @@
+"""Compute one cell. Local, sharded and Dask sweeps all come through here."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.experiments.crossval import cross_validate, evaluate_split
+from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.provenance import code_fingerprint
+from roweisposes_cli.splits import Split, inner_folds, make_split
+from roweisposes_cli.sweeps.plan import Cell
+
+INNER_FOLDS = 5
+
+Record = dict[str, Any]
+
+
+class Worker:
+    """Holds a sweep's data sets by fingerprint, and the stages of the cell it last computed."""
+
+    def __init__(self, data: Mapping[str, Clips]) -> None:
+        self._data = data
+        self._latest: tuple[object, Corpus] | None = None
+        self._lock = threading.Lock()
+
+    def compute(self, cell: Cell) -> Record:
+        """The cell's metrics or, whatever went wrong, its cause: other cells must go on."""
+        try:
+            return {"metrics": self._metrics(cell)}
+        except Exception as error:
+            return failure(error)
+
+    def _metrics(self, cell: Cell) -> Metrics | list[Metrics]:
+        if cell.code != code_fingerprint():
+            raise UserError("This worker runs another version of roweisposes than the sweep does.")
+        corpus, config = self._corpus(cell), cell.config
+        if not cell.inner:
+            return cross_validate(corpus, config).metrics
+        inner = []
+        for fold in make_split(corpus.features, config.evaluate.split, config.seed).folds:
+            folds = inner_folds(corpus.features, fold.train, INNER_FOLDS, config.seed)
+            if not folds:
+                raise UserError("A training fold is too small to be split again for --nested.")
+            inner.append(numbers(evaluate_split(corpus, config, Split(folds, "inner")).metrics))
+        return inner
+
+    def _corpus(self, cell: Cell) -> Corpus:
+        stage = (cell.data, cell.config.preprocess)
+        with self._lock:
+            if self._latest is None or self._latest[0] != stage:
+                self._latest = (stage, Corpus.of(self._data[cell.data], cell.config))
+                self._latest[1].keeps_folds = True
+            return self._latest[1]
+
+
+def failure(error: BaseException) -> Record:
+    return {
+        "error": str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    }
+
+
+def numbers(metrics: Metrics) -> Metrics:
+    return {name: value for name, value in metrics.items() if isinstance(value, int | float)}
