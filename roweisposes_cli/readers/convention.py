@@ -71,7 +71,7 @@ class Convention:
 
     def apply(self, points: Floats) -> Floats:
         """The file's (frames, joints, 2 or 3) points as our float32 (frames, joints, 3)."""
-        if (huge := np.abs(points) > LARGEST_COORDINATE).any():
+        if (huge := (points > LARGEST_COORDINATE) | (points < -LARGEST_COORDINATE)).any():
             frame, joint, axis = np.argwhere(huge)[0]
             raise HugeCoordinate(int(frame), self.joints[joint], points[frame, joint, axis])
         frames = np.zeros((*points.shape[:2], 3), np.float32)

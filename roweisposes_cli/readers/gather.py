@@ -7,8 +7,9 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips, Coordinates, Spans
-from roweisposes_cli.errors import listing, log
 from roweisposes_cli.readers.aliases import key
+from roweisposes_cli.readers.kinds import is_flat
+from roweisposes_cli.readers.notes import report_near_twins
 from roweisposes_cli.readers.recording import Recording
 
 
@@ -16,11 +17,11 @@ def gather(recordings: list[Recording], coordinates: Coordinates, reading: dict[
     recordings = sorted(recordings, key=lambda recording: recording.rank)
     joints = recordings[0].convention.joints
     untrimmed = reading.get("untrimmed", False)
-    if not any(np.nan_to_num(recording.frames[..., 2]).any() for recording in recordings):
+    if all(is_flat(recording.frames) for recording in recordings):
         coordinates = "2d"
-    _report_near_twins("subjects", {recording.subject for recording in recordings})
+    report_near_twins("subjects", {recording.subject for recording in recordings})
     actions = {span[0] for recording in recordings for span in recording.spans}
-    _report_near_twins("actions", actions | {recording.action for recording in recordings})
+    report_near_twins("actions", actions | {recording.action for recording in recordings})
     return Clips.from_arrays(
         [_in_order(recording, joints) for recording in recordings],
         joints,
@@ -33,12 +34,6 @@ def gather(recordings: list[Recording], coordinates: Coordinates, reading: dict[
         reading=reading,
         spans=_spans(recordings) if untrimmed else None,
     )
-
-
-def _report_near_twins(what: str, labels: set[str]) -> None:
-    spellings = Counter(label.casefold() for label in labels)
-    if twins := sorted(label for label in labels if spellings[label.casefold()] > 1):
-        log.warning(f"These {what} differ only in case, yet count as different: {listing(twins)}.")
 
 
 def _in_order(recording: Recording, joints: tuple[str, ...]) -> Floats:

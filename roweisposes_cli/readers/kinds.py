@@ -11,17 +11,17 @@ from roweisposes_cli.skeleton import select, sources
 
 PINNED = 0.05  # of the body's extent: how near the origin world landmarks keep the hips
 LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
-SAMPLE_FRAMES = 200
+SAMPLE_FRAMES = 1000
 
 
 def kind_of(frames: Floats, convention: Convention, options: Options) -> Coordinates | None:
     """None if the frames show no one, and so cannot tell."""
-    if convention.coordinates == "metric":
-        return "metric"
-    seen = np.nan_to_num(frames).any(axis=(1, 2))
-    frames = frames[np.flatnonzero(seen)[:: 1 + seen.sum() // SAMPLE_FRAMES]]
+    frames = frames[:: 1 + len(frames) // SAMPLE_FRAMES]
+    frames = frames[np.nan_to_num(frames).any(axis=(1, 2))]
     if not len(frames):
         return None
+    if convention.coordinates == "metric":
+        return "metric"
     extent = np.nanmax(np.abs(frames[..., :2]), axis=(1, 2))
     if convention.coordinates == "image" and _hips_are_pinned(frames, extent, convention.joints):
         return "hip-centred"
@@ -36,6 +36,11 @@ def kind_of(frames: Floats, convention: Convention, options: Options) -> Coordin
         if convention.coordinates == "image" and options.gives("units")
         else convention.coordinates
     )
+
+
+def is_flat(frames: Floats) -> bool:
+    """Whether z is only there to fill a column, as it is when 2D keypoints are padded."""
+    return not np.nan_to_num(frames[..., 2]).any()
 
 
 def _hips_are_pinned(frames: Floats, extent: Floats, joints: tuple[str, ...]) -> bool:

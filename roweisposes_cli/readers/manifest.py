@@ -1,6 +1,5 @@
 """Labels, and cuts by time, from a table with one row for each clip or span."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,12 +29,7 @@ class Entry:
     place: partial[str]  # finds the row's line, when a message needs it
     file: str
     labels: dict[str, str]
-    start: float | None
-    end: float | None
-
-    @property
-    def timed(self) -> bool:
-        return self.start is not None or self.end is not None
+    times: tuple[float, float] | None  # start and end
 
 
 class Manifest:
@@ -53,7 +47,7 @@ class Manifest:
                 except UserError as error:
                     raise UserError(f"{sheet.place(row)}: {error}") from None
                 self.entries.append(entry)
-            if not any(entry.labels or entry.timed for entry in self.entries):
+            if not any(entry.labels or entry.times for entry in self.entries):
                 raise UserError("no row has a label. Fill in the columns subject and action.")
 
     def assign(self, names: dict[Path, str]) -> tuple[dict[Path, list[Entry]], list[str]]:
@@ -88,11 +82,11 @@ class Manifest:
     ) -> list[Recording]:
         """One file's recordings, labelled, and cut or marked with spans."""
         first, *others = entries
-        if not others and not first.timed:
+        if not others and not first.times:
             return [recording.labelled(first.labels) for recording in recordings]
         if len(recordings) > 1:
             raise self._mistake(first, f"cuts it, but its columns make {len(recordings)} clips")
-        if whole := [entry for entry in entries if not entry.timed]:
+        if whole := [entry for entry in entries if not entry.times]:
             raise self._mistake(whole[-1], "is one of several rows for it, and needs start and end")
         recording = recordings[0]
         if not untrimmed:
@@ -115,14 +109,15 @@ class Manifest:
             frames=recording.frames[frames],
             times=times - times[0],
             name="",
-            part=f"{entry.start or 0:g}s",
+            part=f"{times[0]:.2f}s",
         )
 
     def _frames(self, entry: Entry, recording: Recording) -> slice:
-        start, end = entry.start or 0.0, math.inf if entry.end is None else entry.end
+        assert entry.times
+        start, end = entry.times
         first, stop = recording.times.searchsorted([start - ROUNDING, end + ROUNDING])
         duration = recording.times[-1]
-        if first == stop or duration + OVERRUN < end < math.inf:
+        if first == stop or end > duration + OVERRUN:
             raise self._mistake(
                 entry,
                 f"asks for {start:g} to {end:g} s, but the frames run from 0 to {duration:.2f} s. "
@@ -135,15 +130,15 @@ class Manifest:
 
 
 def _entry(record: dict[str, str], place: partial[str], decimal: str) -> Entry:
-    start, end = (
-        stamp(record[name], name, decimal) if record[name] else None for name in ("start", "end")
-    )
     if not record["file"]:
         raise UserError("the file cell is empty. Name the file in every row.")
-    if (start or 0) < 0 or (end is not None and end <= (start or 0)):
-        raise UserError(f"it runs from {record['start']} to {record['end']}. Mend the times.")
     labels = {name: record[name] for name in _FIELDS if record[name]}
-    return Entry(place, record["file"], labels, start, end)
+    if not (record["start"] or record["end"]):
+        return Entry(place, record["file"], labels, None)
+    start, end = (stamp(record[name], name, decimal) for name in ("start", "end"))
+    if not 0 <= start < end:
+        raise UserError(f"it runs from {record['start']} to {record['end']}. Mend the times.")
+    return Entry(place, record["file"], labels, (start, end))
 
 
 def _refuse_other_units(column: str) -> None:

@@ -1,14 +1,26 @@
-"""Keeps a note that holds for every file of a source from being told for each."""
+"""Notes to the user about a source as a whole."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from logging import LogRecord
 
-from roweisposes_cli.errors import log
+from roweisposes_cli.errors import listing, log
+from roweisposes_cli.readers.aliases import key
+
+
+def report_near_twins(what: str, labels: set[str]) -> None:
+    """Warn of labels such as walk, Walk and "walk.", which are most likely one."""
+    plain = {label: key(unicodedata.normalize("NFKC", label)) for label in labels if label}
+    spellings = Counter(plain.values())
+    if twins := sorted(label for label in plain if spellings[plain[label]] > 1):
+        log.warning(f"These {what} are spelled almost alike, yet count apart: {listing(twins)}.")
 
 
 @contextmanager
 def each_note_once() -> Iterator[None]:
+    """Keep a note that holds for every file from being told for each."""
     said: set[str] = set()
 
     def is_new(record: LogRecord) -> bool:

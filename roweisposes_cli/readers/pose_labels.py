@@ -10,6 +10,7 @@ import numpy as np
 from roweisposes_cli.clips import Clips, PoseLabels
 from roweisposes_cli.errors import UserError, suggestion
 from roweisposes_cli.readers.files import blaming
+from roweisposes_cli.readers.notes import report_near_twins
 from roweisposes_cli.readers.tables.cells import label, number
 
 _SPELLINGS = {"clip": ["clip"], "frame": ["frame"], "pose": ["pose"]}
@@ -29,6 +30,7 @@ def read_pose_labels(path: str | PathLike[str], clips: Clips) -> PoseLabels:
                     f"{place(row)}: frame {frame} is outside {clips.name[clip]}, whose frames are "
                     f"0 to {lengths[clip] - 1}. Check that the labels were made for these clips."
                 )
+    report_near_twins("poses", {pose for _, _, pose in rows.values()})
     return PoseLabels(*map(np.array, zip(*rows.values(), strict=True)))
 
 

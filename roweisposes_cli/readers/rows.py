@@ -8,10 +8,11 @@ import numpy as np
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Coordinates
 from roweisposes_cli.errors import UserError
-from roweisposes_cli.readers import kinds, table
+from roweisposes_cli.readers import table
 from roweisposes_cli.readers.convention import HugeCoordinate
 from roweisposes_cli.readers.formats import FORMATS
 from roweisposes_cli.readers.inherit import settle
+from roweisposes_cli.readers.kinds import is_flat, kind_of
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked, flag
 from roweisposes_cli.readers.tables import clock, unnamed
 from roweisposes_cli.readers.tables.cells import label, number
@@ -24,8 +25,8 @@ _FOR_FILES = ("pattern", "manifest", "untrimmed", "skip_bad")
 class RowParser:
     """Turns lines of CSV into the frames and times that the table reader would give.
 
-    `coordinates` is None until a frame has shown them, where a header cannot: MediaPipe's image
-    and world landmarks have the same names.
+    `coordinates` is final once a frame has shown someone. Until then it is what the header says,
+    or None for MediaPipe, whose image and world landmarks have the same names.
     """
 
     def __init__(self, header: str, remembered: Mapping[str, Any], **options: Any) -> None:
@@ -56,7 +57,7 @@ class RowParser:
         self.fps = settled.fps or DEFAULT_FPS  # for a stream without a time column
         kind = self._convention.coordinates
         self.coordinates: Coordinates | None = None if kind == "image" else kind
-        self._settled = settled
+        self._settled, self._anyone_seen = settled, False
         self._first_stamp: float | None = None
         self._ticks_a_second = self._columns.ticks_a_second
 
@@ -72,8 +73,8 @@ class RowParser:
             raise UserError(error.cause) from None
         place = self._columns.roles.get("time")
         time = None if place is None else self._time(cells[place])
-        if self.coordinates is None:
-            self.coordinates = kinds.kind_of(frames, self._convention, self._settled)
+        if not self._anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
+            self._anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
 
     def _time(self, cell: str) -> float:

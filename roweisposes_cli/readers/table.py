@@ -35,6 +35,11 @@ def read(path: Path, options: Options) -> list[Recording]:
     labels = {role: table.texts[role] for role in LABELS if role in table.texts}
     actions = labels.pop("action", None) if options.untrimmed else None
     runs = _runs(labels.values(), len(frames))
+    if len(runs) > 1 and (lone := [run.start for run in runs if run.stop - run.start == 1]):
+        log.warning(
+            f"{path}, {sheet.place(table.rows[lone[0]])}: this frame is a clip of its own, as its "
+            "labels differ from its neighbours'. Check them."
+        )
     recordings = []
     for run, times in zip(runs, _times(table, runs, sheet, columns, options), strict=True):
         own = {role: column[run.start] for role, column in labels.items()}

@@ -41,14 +41,13 @@ def read(path: Path, options: Options) -> list[Recording]:
                 cells + [""] * missing if any(cells[width:]) else (cells + [""] * missing)[:width]
             )
             rows.append(numbers([cell or "nan" for cell in cells], width, number))
-    # Pose2Sim has been known to count one frame too many.
-    if not rows or len(rows) < count - 1:
+    if not rows or len(rows) < count:
         raise UserError(f"it announces {count:,} frames, but has {len(rows):,}. It is cut off.")
 
     values = np.array(rows)
     convention = Convention.of(markers, options, units=units if units in METRES else None)
     recording = steady(values[:, 2:].reshape(len(rows), -1, 3), convention, rate)
-    # The Time column is rounded, often to a millisecond, so the frame numbers are the better clock.
+    # TRC defines time by the frame number and the rate; its Time column is often rounded.
     if np.isfinite(values[:, 0]).all() and (np.diff(values[:, 0]) > 0).all():
         recording.times = (values[:, 0] - values[0, 0]) / rate
     return [recording]

@@ -35,7 +35,7 @@ def stamp(cell: str, column: str, decimal: str | None = None) -> float:
     if ":" not in text:
         value = number(text, column, decimal)
         if not math.isfinite(value):
-            raise UserError(f'{column} is "{text}", but every row needs a time.')
+            raise UserError(f'{column} is "{text}", but a time belongs there.')
         return value
     if match := _DURATION.fullmatch(text):
         days, hours, minutes = (int(part or 0) for part in match.groups()[:3])

@@ -14,7 +14,7 @@ from roweisposes_cli.readers.tables.clock import TICKS_A_SECOND
 
 # Spellings as keys, best first.
 LABELS = {
-    "clip": ("clip", "clipid", "clipname"),
+    "clip": ("clip", "clipid", "clipname", "video", "videoid", "videoname"),
     "subject": ("subject", "subjectid", "participant", "participantid"),
     "trial": ("trial", "trialid", "repetition"),
     "action": ("action", "activity", "class", "label", "gesture"),
@@ -30,7 +30,8 @@ _TIME = {
     for word in ("time", "t", "timestamp", "elapsed", "elapsedtime", "datetime")
     for unit, ticks in ({"": None} | TICKS_A_SECOND).items()
 } | {"seconds": 1.0, "ts": None}
-_ROLES = LABELS | {"frame": _FRAME, "time": tuple(_TIME)}
+_BODY = ("body", "bodyid", "person", "personid", "trackingid", "trackid", "skeletonid")
+_ROLES = LABELS | {"frame": _FRAME, "time": tuple(_TIME), "body": _BODY}
 
 _UNIT = re.compile(rf"[\s_]*[(\[\s_]({'|'.join(METRES)}|px)[)\]]?$", re.IGNORECASE)
 _POSITION = r"(?:[\W_]*(?:position|pos|coord))?"
@@ -57,7 +58,7 @@ class Columns:
     numbers: list[int]  # x, y and z of each joint in turn
     dims: int
     units: str | None
-    roles: dict[str, int]  # where the labels, frame, time and joint are
+    roles: dict[str, int]  # where the labels, frame, time, body and joint are
     ticks_a_second: float | None  # if the time column's name says
 
 
@@ -85,20 +86,22 @@ def match_columns(header: Sequence[str]) -> Columns:
         )
     found, units = _axes(tuple(header))
     joints = {name: axes for name, axes in found.items() if len(axes) > 1 or is_known(name)}
-    long = set(joints) == {""}
-    joints = joints if long else {name: axes for name, axes in joints.items() if name}
+    spellings = (*_JOINT, "name", "id") if "" in joints and len(joints) == 1 else _JOINT
+    roles = places_of(header, _ROLES | {"joint": spellings})
+    if long := "joint" in roles and ("" in joints or len(joints) == 1):
+        joints = {"each joint": joints.get("") or joints.popitem()[1]}
+    elif set(joints) == {""}:
+        raise UserError("there are x and y columns, but none that names the joint. Call it joint.")
+    else:
+        joints.pop("", None)
     wanted = "xyz" if any("z" in axes for axes in joints.values()) else "xy"
     for name, axes in list(joints.items()):
         if lacking := [axis for axis in wanted if axis not in axes]:
-            if is_known(name) or re.search(r"^\D*\d+$", name):
+            if long or is_known(name) or re.search(r"^\D*\d+$", name):
                 raise UserError(f"{name} has no {lacking[0]} column. Add it, or remove the joint.")
             del joints[name]  # such as a bounding box, or a joint's pixel beside its position
     if len(units) > 1:
         raise UserError(f"the coordinates mix {listing(sorted(units))}. Convert them to one unit.")
-
-    roles = places_of(header, _ROLES | ({"joint": (*_JOINT, "name", "id")} if long else {}))
-    if long and "joint" not in roles:
-        raise UserError("there are x and y columns, but none that names the joint. Call it joint.")
     return Columns(
         joints=[] if long else list(joints),
         numbers=[axes[axis] for axes in joints.values() for axis in wanted],

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, offsets_of, ranges
+from roweisposes_cli.arrays import Floats, Ints
 from roweisposes_cli.errors import UserError, counted, log
 from roweisposes_cli.readers.aliases import key
 from roweisposes_cli.readers.limits import check_frames, check_joints
 from roweisposes_cli.readers.tables.columns import Columns
 from roweisposes_cli.readers.tables.sheet import Labels, Sheet
 
+_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 MOST_EMPTY_CELLS = 50  # for each one that a long table fills
 
 
@@ -31,7 +32,17 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
     if len(rows) < len(values):
         values, texts = values[rows], {role: column[rows] for role, column in texts.items()}
     table = Frames(values.reshape(len(rows), -1, columns.dims), columns.joints, texts, rows)
-    return table if columns.joints else _widen(table, sheet)
+    if _SUMMARIES & {key(column[-1]) for column in texts.values() if column[-1] != column[-2:][0]}:
+        raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
+    table = table if columns.joints else _widen(table, sheet)
+    if (bodies := table.texts.get("body")) is not None:
+        bodies = bodies[bodies != ""]
+        if np.sum(bodies[1:] != bodies[:-1]) > 2 * len(set(bodies)):
+            raise UserError(
+                f"by {sheet.header[columns.roles['body']]}, several people take turns in its rows. "
+                "Keep one person in each file."
+            )
+    return table
 
 
 def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
@@ -54,11 +65,12 @@ def _widen(long: Frames, sheet: Sheet) -> Frames:
     names = texts.pop("joint")
     if (nameless := (names == "") & ~np.isnan(long.points).all(axis=(1, 2))).any():
         raise UserError(f"{sheet.place(long.rows[nameless.argmax()])}: the joint has no name.")
-    spelled = {name: key(name) for name in dict.fromkeys(names)}
-    joint, first_rows = _numbered(np.array([spelled[name] for name in names], dtype=object))
+    spelling, first_rows = _numbered(names)
+    joint_of, firsts = _numbered(np.array([key(name) for name in names[first_rows]], dtype=object))
+    joint, first_rows = joint_of[spelling], first_rows[firsts]
     check_joints(len(first_rows))
 
-    moment = np.zeros(len(names), dtype=np.int64)
+    moment: Ints = np.zeros(len(names), dtype=np.int64)
     for role, column in texts.items():
         if role != "time" or "frame" not in texts:
             moment, _ = _numbered(moment * len(names) + _numbered(column)[0])
@@ -82,15 +94,18 @@ def _widen(long: Frames, sheet: Sheet) -> Frames:
 
 def _numbered(values: Labels | Ints) -> tuple[Ints, Ints]:
     """Each value's number in order of first appearance, and where each first appears."""
-    numbers: dict[object, int] = {}
-    codes = np.array([numbers.setdefault(value, len(numbers)) for value in values.tolist()])
-    return codes, np.unique(codes, return_index=True)[1]
+    runs = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])  # most columns seldom change
+    heads = values[runs].tolist()
+    numbers = {value: number for number, value in enumerate(dict.fromkeys(heads))}
+    codes = np.fromiter(map(numbers.__getitem__, heads), np.int64, len(heads))
+    firsts = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+    return np.repeat(codes, np.diff(runs, append=len(values))), runs[firsts]
 
 
 def _repeats(values: Ints) -> Ints:
     """How often each value has occurred before."""
     order = np.argsort(values, kind="stable")
-    counts = np.unique(values, return_counts=True)[1]
-    repeats = np.empty(offsets_of(counts)[-1], dtype=np.int64)
-    repeats[order] = ranges(np.zeros_like(counts), counts)
+    ranked = values[order]
+    repeats = np.empty_like(order)
+    repeats[order] = np.arange(len(values)) - np.searchsorted(ranked, ranked)
     return repeats

@@ -101,7 +101,7 @@ class TextSheet(Sheet):
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Rows and their line numbers, without blank lines and repeats of the header."""
-        text = islice(lines(self.path), self._skip, None)
+        text: Iterator[str] = islice(lines(self.path), self._skip, None)
         if self.delimiter == " ":
             text = (line.strip() for line in text)
         reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True)
@@ -211,4 +211,4 @@ def _labels(column: Any) -> Labels:
         return np.array([], dtype=object)
     coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
     words = np.array([label(word or "") for word in coded.dictionary.to_pylist()], dtype=object)
-    return words[np.from_dlpack(coded.indices)]  # type: ignore[no-any-return]
+    return words[np.from_dlpack(coded.indices).astype(np.intp)]

@@ -1,6 +1,7 @@
 """Names for joints that a file only numbers, and for columns that it does not name at all."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.readers.aliases import our_names
 from roweisposes_cli.readers.layouts import LAYOUTS, advice, native_names
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.tables.cells import is_number, number
@@ -15,6 +17,7 @@ from roweisposes_cli.readers.tables.cells import is_number, number
 FEWEST_COLUMNS = 2 * min(map(len, LAYOUTS.values()))
 MOST_OTHER_COLUMNS = 4
 VALUES_A_JOINT = range(2, 10)
+HOLISTIC = (75, 501, 543)  # MediaPipe's 33, followed by both hands, the face, or all three
 
 
 def skeleton_of(options: Options, count: int) -> list[str] | None:
@@ -27,25 +30,36 @@ def skeleton_of(options: Options, count: int) -> list[str] | None:
 
 def name_joints(joints: list[str], options: Options) -> list[str]:
     """Replace names such as P0, landmark_7 or 12, counted from 0 or 1, by the skeleton's."""
-    matches = [re.fullmatch(r"(\D*)(\d{1,4})\W*", joint) for joint in joints]
-    numbered = [match for match in matches if match]
-    if len(numbered) < len(joints) or len({match[1].casefold() for match in numbered}) > 1:
+    series: dict[str, dict[str, int]] = defaultdict(dict)  # by what precedes the number
+    for joint in joints:
+        if match := re.fullmatch(r"(\D*)(\d{1,4})\W*", joint):
+            series[match[1].casefold()][joint] = int(match[2])
+    if 2 * sum(map(len, series.values())) <= len(joints) or "hip_center" in our_names(joints):
         return joints
-    numbers = [int(match[2]) for match in numbered]
-    if not (names := skeleton_of(options, len(joints))):
+    # Beside the body's there may be series for the face and the hands.
+    wanted = len(skeleton_of(options, 0) or LAYOUTS["mediapipe"])
+    body = max(series.values(), key=lambda numbers: (len(numbers) == wanted, len(numbers)))
+    if not (skeleton := skeleton_of(options, len(body))):
         if not options.joint:
-            log.warning(f"The {len(joints)} joints are only numbered. {advice(len(joints))}")
+            log.warning(f"The {len(body)} joints are only numbered. {advice(len(body))}")
         return joints
-    first = min(numbers)
-    if sorted(numbers) == list(range(first, first + len(names))) and first <= 1:
-        return [names[number - first] for number in numbers]
-    # A choice of MediaPipe's landmarks keeps their numbers, unless it was numbered afresh.
-    renumbered = first <= 1 and max(numbers) - first < len(numbers)
-    if names is LAYOUTS["mediapipe"] and max(numbers) < len(names) and not renumbered:
-        return [names[number] for number in numbers]
+    first = _first_number(sorted(body.values()), skeleton)
+    names = dict(enumerate(skeleton, first))
+    return [names.get(body.get(joint, -1), joint) for joint in joints]
+
+
+def _first_number(numbers: list[int], skeleton: list[str]) -> int:
+    """The number that the skeleton's first joint goes by."""
+    first, last = numbers[0], numbers[-1]
+    counted = first <= 1 and last - first + 1 == len(numbers)
+    mediapipe = skeleton is LAYOUTS["mediapipe"]
+    if counted and (len(numbers) == len(skeleton) or (mediapipe and len(numbers) in HOLISTIC)):
+        return first
+    if mediapipe and not counted and last < len(skeleton):  # a choice of landmarks
+        return 0
     raise UserError(
-        f"there are {len(joints)} joints, numbered {first} to {max(numbers)}, but that skeleton "
-        f"has {len(names)}. {advice(len(joints))}"
+        f"there are {len(numbers)} joints, numbered {first} to {last}, but that skeleton has "
+        f"{len(skeleton)}. {advice(len(numbers))}"
     )
 
 

@@ -1,0 +1,119 @@
+import io
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.transform import Rotation
+
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.readers import load_clips
+
+TRC = (
+    "PathFileType\t4\t(X/Y/Z)\ta.trc\n"
+    "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\n"
+    "60\t60\t2\t2\tmm\n"
+    "Frame#\tTime\tHead\t\t\tR Knee\t\t\n"
+    "\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n\n"
+    "1\t0.000\t\t\t\t500\t250\t125\t\n"
+    "3\t0.033\t1000\t2000\t3000\n"
+)
+
+
+def bvh(order="ZXY", hips=(10, 20, 30), spine=(40, 50, 60)):
+    channels = " ".join(f"{axis}rotation" for axis in order)
+    return f"""HIERARCHY
+ROOT Hips {{
+  OFFSET 0 0 0
+  CHANNELS 6 Xposition Yposition Zposition {channels}
+  JOINT Spine
+  {{
+    OFFSET 1 2 3
+    CHANNELS 3 {channels}
+    JOINT Head {{ OFFSET 4 5 6
+      CHANNELS 0
+      End Site {{ OFFSET 0 1 0 }}
+    }}
+  }}
+}}
+MOTION
+Frames: 1
+Frame Time: .01
+7 8 9 {" ".join(map(str, (*hips, *spine)))}
+"""
+
+
+def ntu(frames):
+    """Each frame maps its bodies' tracking ids to the x of all their joints."""
+    lines = [len(frames)]
+    for bodies in frames:
+        lines.append(len(bodies))
+        for body, x in bodies.items():
+            lines += [f"{body} 0 1 1 1 1 0 0.1 0.2 2", 25, *[f"{x} 1 3 0 0 0 0 0 0 0 0 2"] * 25]
+    return "\r\n".join(map(str, lines))
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("order", ["XYZ", "ZXY", "ZYX", "YZX"])
+def test_bvh_positions_agree_with_scipys_rotations(write, order):
+    angles = np.random.default_rng(0).uniform(-180, 180, (2, 3))
+    hips, spine = Rotation.from_euler(order, angles, degrees=True)
+    steps = [(7, 8, 9), hips.apply([1, 2, 3]), (hips * spine).apply([4, 5, 6])]
+    clips = load_clips(write("a.bvh", bvh(order, *angles)))
+    assert clips.joints == ("hip_center", "spine", "head")
+    assert_allclose(clips.frames[0], np.cumsum(steps, axis=0), atol=1e-5)
+
+
+def test_trc_gives_metres_gaps_and_times(write):
+    clips = load_clips(write("a.trc", TRC))
+    assert clips.joints == ("head", "right_knee")
+    assert_array_equal(
+        clips.frames, [[[np.nan] * 3, [0.5, 0.25, 0.125]], [[1, 2, 3], [np.nan] * 3]]
+    )
+    assert_allclose(clips.times, [0, 2 / 60])
+
+
+def test_ntu_follows_the_most_active_body(write):
+    frames = [{7: 5, 8: 1}, {8: 2, 7: 5}, {7: 5}, {}, {8: 3}]
+    clips = load_clips(write("S001C002P003R002A013.skeleton", ntu(frames)))
+    assert_array_equal(clips.frames[:, 0, 0], [1, 2, np.nan, np.nan, 3])
+    assert (clips.subject, clips.action) == (["3"], ["A013"])
+
+
+SOUND = {
+    "a.bvh": bvh().encode(),
+    "a.trc": TRC.encode(),
+    "a.skeleton": ntu([{7: 5}]).encode(),
+    "a.npy": npy(np.ones((2, 33, 3))),
+    "a.csv": b"time,action,head_x,head_y,neck_x,neck_y\n0,a,1,2,3,4\n0.1,a,5,6,7,8\n",
+    "long.csv": b"frame,joint,x,y\n0,head,1,2\n0,neck,3,4\n1,head,5,6\n1,neck,7,8\n",
+}
+
+
+@pytest.mark.parametrize("name", ["a.bvh", "a.trc", "a.skeleton", "a.npy"])
+def test_a_cut_off_file_is_refused(write, name):
+    with pytest.raises(UserError, match="cut off"):
+        load_clips(write(name, SOUND[name][: -40 if name == "a.skeleton" else -8]))
+
+
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
+@pytest.mark.parametrize("name", SOUND)
+@given(data=st.data())
+def test_a_damaged_file_gives_sound_clips_or_a_user_error(tmp_path_factory, name, data):
+    sound = SOUND[name]
+    start = data.draw(st.integers(0, min(len(sound), 400)))
+    lost = data.draw(st.integers(0, 12))
+    junk = data.draw(
+        st.sampled_from([b"", b"\n", b",", b'"', b"}", b"-", b"inf", b"9e99", b"\xff"])
+    )
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(sound[:start] + junk + sound[start + lost :])
+    with suppress(UserError):
+        clips = load_clips(path)
+        assert np.isfinite(clips.times).all() and not np.isinf(clips.frames).any()
