@@ -1,10 +1,16 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from roweisposes_cli import synthetic
+from roweisposes_cli.cli import cli
+from roweisposes_cli.clips import PoseLabels
+from roweisposes_cli.config import load_config, with_settings
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None)
 settings.load_profile("quick")
@@ -28,3 +34,30 @@ def real_data():
 def clips():
     """Generated clips: 6 actions, 4 subjects, 2 trials."""
     return synthetic.generate(subjects=4, trials=2)
+
+
+@pytest.fixture(scope="session")
+def configure():
+    """Gives a preset with some settings changed, as in configure("paper", subspace={"r1": 1})."""
+    return lambda preset="default", **settings: with_settings(load_config(preset), settings)
+
+
+@pytest.fixture(scope="session")
+def labelled(clips):
+    """`clips` with two labelled frames each: standing at the start, and its action midway."""
+    clip = np.repeat(np.arange(len(clips)), 2)
+    frame = np.column_stack([np.zeros(len(clips), int), clips.lengths // 2]).ravel()
+    pose = np.where(frame == 0, "stand", clips.action[clip])
+    return replace(clips, pose_labels=PoseLabels(clip, frame, pose))
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs the command line in this process, and checks its exit status."""
+
+    def invoke(*words, status=0, stdin=None):
+        result = CliRunner().invoke(cli, list(map(str, words)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke
