@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from roweisposes_cli.errors import UserError, suggestion
 from roweisposes_cli.skeleton import JOINTS, SIDES
@@ -48,6 +49,7 @@ _RIG_LEG = {
 _FOOT_IS_ANKLE = {"ankle": "foot", "foot": "toebase toe toes toe0 ball"}
 
 
+@lru_cache(maxsize=4096)  # every file of a folder asks about the same names
 def key(name: str) -> str:
     """A name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())

@@ -14,7 +14,8 @@ from roweisposes_cli.readers.recording import Recording
 from roweisposes_cli.readers.tables import clock, unnamed
 from roweisposes_cli.readers.tables.columns import LABELS, Columns, match_columns, names_coordinates
 from roweisposes_cli.readers.tables.frames import Frames, read_frames
-from roweisposes_cli.readers.tables.sheet import Labels, Sheet, TextSheet, open_sheet
+from roweisposes_cli.readers.tables.labels import Labels
+from roweisposes_cli.readers.tables.sheet import Sheet, TextSheet, open_sheet
 
 
 def read(path: Path, options: Options) -> list[Recording]:
@@ -44,14 +45,14 @@ def read(path: Path, options: Options) -> list[Recording]:
     for run, times in zip(runs, _times(table, runs, sheet, columns, options), strict=True):
         own = {role: column[run.start] for role, column in labels.items()}
         name = own.pop("clip", "")
-        recording = Recording(frames[run], times, convention, name, **own)
+        recording = Recording(frames[run], times, convention, name).labelled(own)
         if not name and len(runs) > 1:
             recording.part = "_".join(filter(None, own.values()))
         if actions is not None:
             recording.spans = [
                 (action, times[span.start], times[span.stop - 1])
-                for span in _runs([actions[run]], len(times))
-                if (action := actions[run][span.start])
+                for span in _runs([actions.take(run)], len(times))
+                if (action := actions[run.start + span.start])
             ]
         recordings.append(recording)
     return recordings
@@ -70,7 +71,7 @@ def _runs(columns: Iterable[Labels], count: int) -> list[slice]:
     """The stretches in which none of the columns changes."""
     changes = np.zeros(count - 1, dtype=bool)
     for column in columns:
-        changes |= column[1:] != column[:-1]
+        changes |= column.changes
     return [slice(*ends) for ends in pairwise([0, *(np.flatnonzero(changes) + 1), count])]
 
 
@@ -78,7 +79,7 @@ def _times(
     table: Frames, runs: list[slice], sheet: Sheet, columns: Columns, options: Options
 ) -> list[Floats]:
     """Seconds since the start of each run: by the time column if it is sound, or else by --fps."""
-    if "time" in table.texts and any(table.texts["time"]):
+    if "time" in table.texts and not table.texts["time"].blank.all():
         try:
             times = _timed(table, runs, sheet, columns)
         except UserError as error:
@@ -94,18 +95,18 @@ def _times(
 
 def _timed(table: Frames, runs: list[slice], sheet: Sheet, columns: Columns) -> list[Floats]:
     cells = table.texts["time"]
-    known: dict[str, float] = {}
-    for cell in dict.fromkeys(cells):
+    values = np.empty(len(cells.words))
+    for code, frame in zip(*np.unique(cells.codes, return_index=True), strict=True):
         try:
-            known[cell] = clock.stamp(cell, "the time", sheet.decimal)
+            values[code] = clock.stamp(cells.words[code], "the time", sheet.decimal)
         except UserError as error:
-            raise UserError(f"{sheet.place(table.rows[cells == cell][0])}: {error}") from None
-    stamps = np.array([known[cell] for cell in cells])
+            raise UserError(f"{sheet.place(table.rows[frame])}: {error}") from None
+    stamps = values[cells.codes]
 
     steps = np.diff(stamps, prepend=np.nan)
     steps[[run.start for run in runs]] = np.nan
     if (steps < 0).any():
-        frame = int((steps < 0).argmax())
+        frame = (steps < 0).argmax()
         raise UserError(
             f"{sheet.place(table.rows[frame])}: the time goes back from {cells[frame - 1]} to "
             f"{cells[frame]}. Sort the rows, or tell recordings apart with a clip column."

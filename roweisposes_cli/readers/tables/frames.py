@@ -9,7 +9,8 @@ from roweisposes_cli.errors import UserError, counted, log
 from roweisposes_cli.readers.aliases import key
 from roweisposes_cli.readers.limits import check_frames, check_joints
 from roweisposes_cli.readers.tables.columns import Columns
-from roweisposes_cli.readers.tables.sheet import Labels, Sheet
+from roweisposes_cli.readers.tables.labels import Labels
+from roweisposes_cli.readers.tables.sheet import Sheet
 
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 MOST_EMPTY_CELLS = 50  # for each one that a long table fills
@@ -30,18 +31,18 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
         raise UserError("there is a header, but there are no frames below it.")
     check_frames(len(rows))
     if len(rows) < len(values):
-        values, texts = values[rows], {role: column[rows] for role, column in texts.items()}
+        values, texts = values[rows], {role: column.take(rows) for role, column in texts.items()}
     table = Frames(values.reshape(len(rows), -1, columns.dims), columns.joints, texts, rows)
-    if _SUMMARIES & {key(column[-1]) for column in texts.values() if column[-1] != column[-2:][0]}:
-        raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
+    for column in texts.values():
+        if key(column[-1]) in _SUMMARIES and column.changes[-1:].any():
+            raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
     table = table if columns.joints else _widen(table, sheet)
-    if (bodies := table.texts.get("body")) is not None:
-        bodies = bodies[bodies != ""]
-        if np.sum(bodies[1:] != bodies[:-1]) > 2 * len(set(bodies)):
-            raise UserError(
-                f"by {sheet.header[columns.roles['body']]}, several people take turns in its rows. "
-                "Keep one person in each file."
-            )
+    bodies = table.texts.get("body")
+    if bodies and bodies.take(~bodies.blank).changes.sum() > 2 * len(bodies.words):
+        raise UserError(
+            f"by {sheet.header[columns.roles['body']]}, several people take turns in its rows. "
+            "Keep one person in each file."
+        )
     return table
 
 
@@ -49,7 +50,7 @@ def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
     blank = np.isnan(values[:, 0])
     blank[blank] = np.isnan(values[blank]).all(axis=1)
     for column in texts.values():
-        blank[blank] = column[blank] == ""
+        blank &= column.blank
     rows = np.flatnonzero(~blank)
     if texts or not len(rows):
         return rows
@@ -63,43 +64,45 @@ def _widen(long: Frames, sheet: Sheet) -> Frames:
     """Rows that agree in labels and frame number (or else time) are one frame, in any order."""
     texts = dict(long.texts)
     names = texts.pop("joint")
-    if (nameless := (names == "") & ~np.isnan(long.points).all(axis=(1, 2))).any():
-        raise UserError(f"{sheet.place(long.rows[nameless.argmax()])}: the joint has no name.")
-    spelling, first_rows = _numbered(names)
-    joint_of, firsts = _numbered(np.array([key(name) for name in names[first_rows]], dtype=object))
-    joint, first_rows = joint_of[spelling], first_rows[firsts]
-    check_joints(len(first_rows))
+    if len(nameless := long.rows[names.blank][~np.isnan(long.points[names.blank, 0, 0])]):
+        raise UserError(f"{sheet.place(nameless[0])}: the joint has no name. Fill it in.")
+    joints = names.map(key)
+    count = len(joints.words)
+    check_joints(count)
 
-    moment: Ints = np.zeros(len(names), dtype=np.int64)
+    frame, starts = _numbered(np.zeros(len(long.rows), dtype=np.int64))
     for role, column in texts.items():
         if role != "time" or "frame" not in texts:
-            moment, _ = _numbered(moment * len(names) + _numbered(column)[0])
-    repeat = _repeats(moment * len(first_rows) + joint)
-    if "frame" in texts and repeat.any():
-        row = int((repeat > 0).argmax())
-        raise UserError(
-            f"{sheet.place(long.rows[row])}: frame {texts['frame'][row]} has {names[row]} twice. "
-            "Keep one person in each file, or tell recordings apart with a clip column."
-        )
-    frame, starts = _numbered(moment * len(names) + repeat)
-    if len(starts) * len(first_rows) > MOST_EMPTY_CELLS * len(names):
+            frame, starts = _numbered(frame * len(column.words) + column.codes)
+    if len(starts) * count > MOST_EMPTY_CELLS * len(frame):
         raise UserError("hardly any joints share a frame. Give each frame one number or time.")
+    if np.bincount(cell := frame * count + joints.codes).max() > 1:
+        repeat = _repeats(cell)
+        if "frame" in texts:
+            row = (repeat > 0).argmax()
+            raise UserError(
+                f"{sheet.place(long.rows[row])}: frame {texts['frame'][row]} has {names[row]} "
+                "twice. Keep one person in each file, or tell recordings apart with a clip column."
+            )
+        frame, starts = _numbered(frame * len(frame) + repeat)
 
-    points = np.full((len(starts), len(first_rows), long.points.shape[2]), np.nan)
-    points[frame, joint] = long.points[:, 0]
-    named = names[first_rows] != ""
-    per_frame = {role: column[starts] for role, column in texts.items()}
-    return Frames(points[:, named], list(names[first_rows][named]), per_frame, long.rows[starts])
+    points = np.full((len(starts), count, long.points.shape[2]), np.nan)
+    points[frame, joints.codes] = long.points[:, 0]
+    spelled = {key(name): name for name in reversed(names.words)}
+    if "" in joints.words:
+        points = np.delete(points, joints.words.index(""), axis=1)
+    per_frame = {role: column.take(starts) for role, column in texts.items()}
+    return Frames(
+        points, [spelled[word] for word in joints.words if word], per_frame, long.rows[starts]
+    )
 
 
-def _numbered(values: Labels | Ints) -> tuple[Ints, Ints]:
+def _numbered(values: Ints) -> tuple[Ints, Ints]:
     """Each value's number in order of first appearance, and where each first appears."""
-    runs = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])  # most columns seldom change
-    heads = values[runs].tolist()
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(heads))}
-    codes = np.fromiter(map(numbers.__getitem__, heads), np.int64, len(heads))
-    firsts = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-    return np.repeat(codes, np.diff(runs, append=len(values))), runs[firsts]
+    runs = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])  # far fewer to sort than rows
+    _, firsts, distinct = np.unique(values[runs], return_index=True, return_inverse=True)
+    numbers = firsts.argsort().argsort()[distinct]
+    return np.repeat(numbers, np.diff(runs, append=len(values))), runs[np.sort(firsts)]
 
 
 def _repeats(values: Ints) -> Ints:

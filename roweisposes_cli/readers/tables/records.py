@@ -20,8 +20,9 @@ def read_records(
             f"The header must name {listing(required)}."
         )
     _, columns = sheet.read([], list(places.values()))
+    cells_by_column = ([column.words[code] for code in column.codes] for column in columns)
     return sheet, {
         row: dict.fromkeys(spellings, "") | dict(zip(places, cells, strict=True))
-        for row, cells in enumerate(zip(*columns, strict=True))
+        for row, cells in enumerate(zip(*cells_by_column, strict=True))
         if any(cells)
     }

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from numpy.typing import NDArray
 
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.artifacts import refuse_if_huge
@@ -19,13 +18,15 @@ from roweisposes_cli.errors import UserError
 from roweisposes_cli.readers.files import lines
 from roweisposes_cli.readers.limits import check_frames
 from roweisposes_cli.readers.tables.cells import MISSING, decimal_mark, label, number
+from roweisposes_cli.readers.tables.labels import Labels
 
 DELIMITERS = ",;\t| "
 MAX_TITLE_LINES = 50
 SAMPLE_ROWS = 20
+BLOCK_BYTES = 4 << 20
+_CODED = pa.dictionary(pa.int32(), pa.string())
 UNKNOWN_MARK = "?"  # no number has it, so both 1.234 and 1,234 count as ambiguous
 
-Labels = NDArray[np.object_]
 # Whether a line's cells start the table.
 Starts = Callable[[list[str]], bool]
 
@@ -138,14 +139,16 @@ class TextSheet(Sheet):
         """Arrow is fast, but forgives little and does not say where it stopped."""
         spare = range(len(self._header_cells) or self._width, self._width)
         types = {str(place): pa.float64() for place in numbers}
-        types |= {str(place): pa.string() for place in texts}
+        types |= {str(place): _CODED for place in texts}
         types |= {str(place): pa.null() for place in spare}
+        size = self.path.stat().st_size + 1
         table = pyarrow.csv.read_csv(
             self.path,
             pyarrow.csv.ReadOptions(
                 skip_rows=self._skip,
                 column_names=[str(place) for place in range(self._width)],
-                block_size=4 << 20,
+                block_size=min(BLOCK_BYTES, size),
+                use_threads=size > BLOCK_BYTES,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.delimiter),
             pyarrow.csv.ConvertOptions(
@@ -168,8 +171,8 @@ class TextSheet(Sheet):
             except UserError as error:
                 raise UserError(f"line {line}: {error}") from None
             words.append([label(row[place]) for place in texts])
-        columns = np.array(words, dtype=object).reshape(len(words), len(texts)).T
-        return np.array(values).reshape(len(words), len(numbers)), list(columns)
+        columns = [Labels.of(row[column] for row in words) for column in range(len(texts))]
+        return np.array(values).reshape(len(words), len(numbers)), columns
 
 
 class ParquetSheet(Sheet):
@@ -207,8 +210,8 @@ def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[Labels]]:
 
 
 def _labels(column: Any) -> Labels:
-    if not len(column):
-        return np.array([], dtype=object)
-    coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-    words = np.array([label(word or "") for word in coded.dictionary.to_pylist()], dtype=object)
-    return words[np.from_dlpack(coded.indices).astype(np.intp)]
+    coded = column.combine_chunks()
+    if coded.type != _CODED:
+        coded = coded.dictionary_encode(null_encoding="encode")
+    words = [word or "" for word in coded.dictionary.to_pylist()]
+    return Labels(np.from_dlpack(coded.indices).astype(np.int32), words).map(label)

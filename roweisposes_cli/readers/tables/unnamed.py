@@ -88,13 +88,15 @@ def name_columns(header: list[str], sample: Sequence[list[str]], options: Option
         )
     stride, others = divmod(len(free), len(joints))
     rows = [row for row in sample if len(row) >= len(header)]
-    if others and not rows:
-        raise UserError(f"{others} of the unnamed columns are no coordinates. Name the columns.")
     for _ in range(others):
-        role = _role([row[free[0]] for row in rows])
-        place = free.pop(-1 if role is None else 0)
-        role = _role([row[place] for row in rows]) or ""
-        header[place] = "" if role in header else role
+        first, last = (_role([row[place] for row in rows]) for place in (free[0], free[-1]))
+        if first is None and last is None:
+            raise UserError(
+                f"{others} of its unnamed columns are no coordinates, and it is not clear which. "
+                "Add a header that names the columns."
+            )
+        end, role = (-1, last) if first is None or last == "action" else (0, first)
+        header[free.pop(end)] = role if role and role not in header else ""
 
     axes = "xyz"[:stride]
     if stride == 3 and rows and all(is_number(row[place]) for row in rows for place in free):
@@ -124,9 +126,9 @@ def _role(cells: list[str]) -> str | None:
     if not all(map(is_number, cells)):
         return "time" if ":" in cells[0] else "action"
     values = np.array([number(cell, "") for cell in cells])
-    steps = np.diff(values)
-    if (values % 1 == 0).all() and (steps == 0).all():
-        return ""
-    if (steps > 0).all():
-        return "" if np.median(steps) < 4 and (values % 1 == 0).all() else "time"
-    return None
+    if len(values) < 2 or not np.isfinite(values).all():
+        return None
+    steps, whole = np.diff(values), (values % 1 == 0).all()
+    if (steps >= 0).all() and np.median(steps) > 0:
+        return "" if whole and np.median(steps) < 4 else "time"
+    return "" if whole and not steps.any() else None

@@ -1,0 +1,41 @@
+"""A column of text, held as numbers so that millions of rows compare quickly."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from roweisposes_cli.arrays import Bools, Ints
+
+
+@dataclass(frozen=True)
+class Labels:
+    codes: Ints  # each row's place in `words`
+    words: list[str]  # distinct, in order of first appearance
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        places: dict[str, int] = {}
+        codes = np.array([places.setdefault(cell, len(places)) for cell in cells], dtype=np.int32)
+        return cls(codes, list(places))
+
+    def __getitem__(self, row: int | np.integer) -> str:
+        return self.words[int(self.codes[row])]
+
+    def take(self, rows: Ints | Bools | slice) -> "Labels":
+        return Labels(self.codes[rows], self.words)
+
+    def map(self, tidy: Callable[[str], str]) -> "Labels":
+        """With each word tidied. Words that become the same share a code."""
+        tidied = self.of(map(tidy, self.words))
+        return tidied.take(self.codes)
+
+    @property
+    def blank(self) -> Bools:
+        return np.equal(self.codes, self.words.index("") if "" in self.words else -1)
+
+    @property
+    def changes(self) -> Bools:
+        """For each row but the first, whether it differs from the one before."""
+        return np.not_equal(self.codes[1:], self.codes[:-1])
