@@ -27,6 +27,8 @@ from roweisposes_cli.readers.recording import Recording
 if TYPE_CHECKING:
     from roweisposes_cli.readers.manifest import Entry, Manifest
 
+MOST_LISTED = 100  # files in one line of a message
+
 
 class _File(NamedTuple):
     recordings: list[Recording]
@@ -42,10 +44,9 @@ def read_source(source: Path, given: dict[str, Any], remembered: Mapping[str, An
         try:
             return _Reading(source, options).clips(found, _recorded(options, given))
         except UserError as error:
+            hint = sources.format_hint(found, options.format)
             if "format" in options.inherited and FORMATS[options.format].module != "table":
                 hint = f"\nThe model reads {options.format} files. For a CSV, give --format table."
-            else:
-                hint = "" if "format" in given else sources.format_hint(found, options.format)
             raise UserError(f"{error}{hint}") from error
 
 
@@ -102,7 +103,7 @@ class _Reading:
         if unlisted := [names[path] for path in paths if path not in self.entries]:
             log.warning(
                 f"Left out {counted(len(unlisted), 'file')} with no row in {self.manifest.path}: "
-                f"{listing(unlisted, 100)}."
+                f"{listing(unlisted, MOST_LISTED)}."
             )
         return [path for path in paths if path in self.entries]
 
@@ -165,7 +166,8 @@ class _Reading:
             return
         if not any_good and len(self.complaints) == 1:
             raise UserError(self.complaints[0])
-        found = f"{counted(len(self.complaints), 'problem')}:\n{_by_cause(self.complaints)}"
+        listed = _by_cause(self.complaints, most=MOST_LISTED if any_good else 5)
+        found = f"{counted(len(self.complaints), 'problem')}:\n{listed}"
         if not any_good:
             raise UserError(f"Nothing in {self.source} could be read. There are {found}")
         if not self.options.skip_bad:
@@ -173,13 +175,13 @@ class _Reading:
         log.warning(f"Skipped {found}")
 
 
-def _by_cause(complaints: list[str]) -> str:
+def _by_cause(complaints: list[str], most: int) -> str:
     """One line for each cause, so that a fault of every file is told once."""
     places = defaultdict(list)
     for complaint in complaints:
         place, _, cause = complaint.partition(": ")
         places[cause].append(place)
-    return "\n".join(f"  {listing(where, 50)}: {cause}" for cause, where in places.items())
+    return "\n".join(f"  {listing(where, most)}: {cause}" for cause, where in places.items())
 
 
 def _recorded(options: Options, given: dict[str, Any]) -> dict[str, Any]:

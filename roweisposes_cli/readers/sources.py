@@ -52,9 +52,9 @@ def format_by_extension(files: list[Path]) -> str:
 
 def format_hint(files: list[Path], tried: str) -> str:
     """A sentence that names another format whose files these seem to be, if there is one."""
-    particular = [name for name in FORMATS if FORMATS[name].module != "table" and name != tried]
-    fitting = (name for name in particular if any(belongs(path, name) for path in files[:100]))
-    return next((f" The names suggest --format {name}." for name in fitting), "")
+    particular = [name for name in FORMATS if FORMATS[name].module != "table"]
+    fitting = [name for name in particular if any(belongs(path, name) for path in files[:100])]
+    return f" The names suggest --format {fitting[0]}." if fitting and tried not in fitting else ""
 
 
 def relative_name(path: Path, source: Path) -> str:
