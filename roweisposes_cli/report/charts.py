@@ -1,0 +1,95 @@
+"""Bars of rates, confusion matrices and legends."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from roweisposes_cli.report.canvas import NAME_ROOM, Canvas, grid
+from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, SKY, TINT, shade, style_of
+from roweisposes_cli.report.lettering import width_of
+from roweisposes_cli.tables import percent
+
+NO_EVENT = "no event"
+MOST_BARS = 120
+_BAR_LENGTH, _BAR_PITCH = 190, 13
+_SMALLEST_NUMBERED, _SMALLEST_NAMED = 14, 6  # sides of a matrix's cell
+
+Interval = Sequence[float] | None
+
+
+def rate_bars(
+    rates: Mapping[str, float], intervals: Mapping[str, Interval] = {}, band: Interval = None
+) -> Canvas:
+    """A bar for each rate, lowest first, with a whisker for its interval and one band behind."""
+    canvas, names = Canvas(), sorted(rates, key=rates.__getitem__)[:MOST_BARS]
+    height = len(names) * _BAR_PITCH
+    if band:
+        canvas.box(band[0] * _BAR_LENGTH, -3, np.ptp(band) * _BAR_LENGTH, height + 6, FAINT)
+    for row, name in enumerate(names):
+        y = (row + 0.5) * _BAR_PITCH
+        canvas.text(-5, y, name, "right", room=NAME_ROOM)
+        canvas.box(0, y - 4.5, _BAR_LENGTH, 9, TINT)
+        canvas.box(0, y - 4.5, rates[name] * _BAR_LENGTH, 9, SKY)
+        canvas.text(_BAR_LENGTH + 32, y, percent(rates[name], 0), "right")
+        canvas.dots((rates[name] * _BAR_LENGTH, y), BLUE, 4)
+        if bounds := intervals.get(name):
+            canvas.lines([(end * _BAR_LENGTH, y) for end in np.clip(bounds, 0, 1)], BLUE)
+    for share in (0, 0.5, 1):
+        canvas.lines([(share * _BAR_LENGTH, height + drop) for drop in (3, 6)], GREY)
+        canvas.text(share * _BAR_LENGTH, height + 12, percent(share, 0), "center", colour=GREY)
+    if len(rates) > len(names):
+        canvas.text(0, -12, f"The lowest {len(names)} of {len(rates):,}", colour=GREY)
+    return canvas
+
+
+def confusion_chart(confusion: Mapping[str, Any]) -> Canvas:
+    canvas, count = Canvas(), len(confusion["labels"])
+    side = min(max(16 * count, 160), 34 * count, 640)
+    draw_confusion(canvas, confusion, 0, 0, side)
+    canvas.text(side / 2, -10, "predicted", "center", colour=GREY)
+    canvas.text(side + 10, side / 2, "true", "center", colour=GREY, degrees=-90)
+    return canvas
+
+
+def draw_confusion(
+    canvas: Canvas,
+    confusion: Mapping[str, Any],
+    x: float,
+    y: float,
+    side: float,
+    *,
+    name_rows: bool = True,
+    name_columns: bool = True,
+) -> None:
+    """Each row as percentages: right answers in blue, and wrong ones in orange."""
+    counts = np.array(confusion["matrix"])
+    shares, cell = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), side / len(counts)
+    for row, column in np.argwhere(counts):
+        share, left, top = shares[row, column], x + column * cell, y + row * cell
+        # Even a single mistake must show.
+        fill, ink = shade(0.12 + 0.75 * share**0.7, "Blues" if row == column else "Oranges")
+        canvas.box(left, top, cell, cell, fill)
+        if cell >= _SMALLEST_NUMBERED:
+            number = f"{100 * share:.0f}" if share > 0.005 else "<1"
+            middle = left + cell / 2, top + cell / 2
+            canvas.text(*middle, number, "center", size=min(8, 0.42 * cell), colour=ink)
+    canvas.box(x, y, side, side, "none", FAINT)
+    every, size = int(np.ceil(_SMALLEST_NAMED / cell)), float(np.clip(0.8 * cell, 5, 8))
+    for place in range(0, len(counts), every):
+        name, along = confusion["labels"][place] or NO_EVENT, (place + 0.5) * cell
+        if name_rows:
+            canvas.text(x - 4, y + along, name, "right", size=size, room=NAME_ROOM)
+        if name_columns:
+            below, slant = (x + along, y + side + 5), 45 if cell >= _SMALLEST_NUMBERED else 90
+            canvas.text(*below, name, "right", size=size, room=NAME_ROOM, degrees=slant)
+
+
+def draw_legend(canvas: Canvas, names: Sequence[str], y: float, width: float) -> None:
+    """The marker of each class beside its name, in as many columns as fit."""
+    column = min(max(width_of(name, 8) for name in names), NAME_ROOM) + 24
+    corners = grid(len(names), max(1, int(width // column)), (column, 13))
+    for number, (name, (left, top)) in enumerate(zip(names, corners, strict=True)):
+        colour, marker = style_of(number)
+        canvas.dots((left + 4, y + top), colour, 6, marker, edge=INK)
+        canvas.text(left + 12, y + top, name, room=NAME_ROOM)

@@ -1,0 +1,76 @@
+"""Each action's HMM, with a picture of what each state expects."""
+
+import numpy as np
+
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.models.symbols import SymbolModel
+from roweisposes_cli.report.canvas import Canvas, grid
+from roweisposes_cli.report.colours import BLUE, FAINT, GREY, TINT
+from roweisposes_cli.report.sticks import Sticks
+from roweisposes_cli.report.study import Study
+from roweisposes_cli.sequence.decode import Chains
+from roweisposes_cli.tables import percent
+
+_WIDTH, _GAP = 790, 26
+_PHASE = (46, 52)
+_STATE = (96, 52)
+
+
+def phase_chains(study: Study) -> Canvas:
+    """Soft emissions: the states are the phases, and only the time spent in each varies."""
+    canvas, actions = Canvas(), study.recognizer.actions
+    portraits = study.pose_portraits
+    count = len(portraits) // len(actions)
+    spent = np.bincount(study.decoded.label, minlength=len(portraits)).reshape(-1, count)
+    width = count * _PHASE[0]
+    starts = _blocks(len(actions), width, _PHASE[1] + 36)
+    for action, frames, (x, y) in zip(actions, spent, starts, strict=True):
+        canvas.text(x, y - 8, action, bold=True, room=width)
+        canvas.box(x, y + _PHASE[1] + 2, width, 5, TINT)
+        for phase, share in enumerate(frames / max(frames.max(), 1)):
+            length = share * (_PHASE[0] - 6)
+            left = x + (phase + 0.5) * _PHASE[0] - length / 2
+            canvas.box(left, y + _PHASE[1] + 2, length, 5, GREY)
+    corners = (starts[:, None] + grid(count, count, _PHASE)).reshape(-1, 2)
+    Sticks.of(study.features).draw(canvas, portraits, corners, _PHASE)
+    return canvas
+
+
+def symbol_chains(study: Study, model: SymbolModel) -> Canvas:
+    canvas, emissions = Canvas(), np.exp(model.emissions)
+    width = emissions.shape[2] * _STATE[0]
+    drawn, corners = [], []
+    for hmm, (x, y) in enumerate(_blocks(len(model.trained), width, _STATE[1] + 76)):
+        name = ", ".join(study.recognizer.actions[model.hmm_of == hmm])
+        canvas.text(x, y - 8, name, bold=True, room=width)
+        if not model.trained[hmm]:
+            canvas.text(x, y + 8, "not trained: its scores are guesses", colour=GREY, room=width)
+        # States that only pad a short chain emit nothing.
+        for state in np.flatnonzero(emissions[:, hmm].any(axis=0)):
+            left, shares = x + state * _STATE[0], emissions[:, hmm, state]
+            _draw_state(canvas, left, y + 2, model.chains.pick(hmm), int(state))
+            likeliest = np.argsort(-shares)[:2]
+            drawn.append(likeliest[0])
+            corners.append((left, y + 26))
+            for line, symbol in enumerate(likeliest[shares[likeliest] >= 0.05]):
+                text = f"{study.symbols[symbol]} {percent(shares[symbol], 0)}"
+                below = left + _STATE[0] / 2, y + _STATE[1] + 33 + 9 * line
+                canvas.text(*below, text, "center", size=7, room=_STATE[0] - 4)
+    if drawn:
+        portraits = study.symbol_portraits[drawn]
+        Sticks.of(study.features).draw(canvas, portraits, np.array(corners), _STATE)
+    return canvas
+
+
+def _draw_state(canvas: Canvas, x: float, y: float, chain: Chains, state: int) -> None:
+    canvas.box(x + 18, y, _STATE[0] - 36, 22, TINT, FAINT)
+    for line, (verb, chances) in enumerate({"starts": chain.start, "stays": chain.stay}.items()):
+        text = f"{verb} {percent(np.exp(chances[state]), 0)}"
+        canvas.text(x + _STATE[0] / 2, y + 6.5 + 9 * line, text, "center", size=7)
+    if state:
+        canvas.lines([(x - 18, y + 11), (x + 15, y + 11)], BLUE)
+        canvas.dots((x + 15, y + 11), BLUE, 5, ">")
+
+
+def _blocks(count: int, width: float, height: float) -> Floats:
+    return grid(count, max(1, int((_WIDTH + _GAP) // (width + _GAP))), (width + _GAP, height))

@@ -1,0 +1,82 @@
+"""Open again what an evaluation was made from, and refuse it if it has changed since."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from roweisposes_cli import artifacts, stages, training
+from roweisposes_cli.arrays import Ints
+from roweisposes_cli.config import Choice, stored_config, with_settings
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.readers import load_clips
+from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.report.sampling import evenly
+from roweisposes_cli.settings import Config
+from roweisposes_cli.splits import Fold, make_split
+
+_CLIPS_CHECKED = 50
+
+
+class Inputs(NamedTuple):
+    corpus: Corpus
+    config: Config
+    recognizer: Recognizer | None  # the saved one, if there is one
+    folds: list[Fold]  # none if that recogniser was scored on new clips
+
+
+def open_inputs(folder: Path, metrics: Metrics, predictions: pd.DataFrame) -> Inputs:
+    """Raises a `UserError` that gives the cause, with no path of `folder` in it."""
+    files = {role: folder / name for role, name in metrics["files"].items()}
+    opener = _scored_model if "source" in files else _cross_validated
+    try:
+        return opener(files, metrics, predictions)
+    except UserError as error:
+        raise UserError(without_folder(error, folder)) from error
+
+
+def without_folder(error: UserError, folder: Path) -> str:
+    """A page is passed on to others, so it names files only relative to itself."""
+    return str(error) if folder == Path() else str(error).replace(f"{folder / '_'}"[:-1], "")
+
+
+def check_unchanged(path: Path, *, same: bool) -> None:
+    if not same:
+        raise UserError(f"{path} has changed since these results were computed.")
+
+
+def fit_quickly(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
+    """No picture needs the confidence, which takes most of a fit's time."""
+    return training.fit(corpus, train, with_settings(config, {"confidence.folds": 0}))
+
+
+def _cross_validated(files: Mapping[str, Path], metrics: Metrics, _: pd.DataFrame) -> Inputs:
+    corpus, _, fingerprint = stages.open_labelled(files["features"], files["poses"], Choice())
+    check_unchanged(files["poses"], same=fingerprint == metrics["inputs"])
+    config, recognizer = stored_config(metrics), None
+    if "model" in files and files["model"].is_file():
+        header = artifacts.load_header(files["model"], "model")
+        if all(header.get(key) == metrics[key] for key in ("inputs", "config")):
+            recognizer = Recognizer.load(files["model"])
+    folds = make_split(corpus.features, config.evaluate.split, config.seed).folds
+    return Inputs(corpus, config, recognizer, folds)
+
+
+def _scored_model(files: Mapping[str, Path], metrics: Metrics, predictions: pd.DataFrame) -> Inputs:
+    recognizer, source = Recognizer.load(files["model"]), files["source"]
+    reading: dict[str, Any] = {} if source.suffix.lower() == ".npz" else metrics["reading"]
+    clips = load_clips(source, **reading)
+    check_unchanged(source, same=clips.fingerprint == metrics["inputs"])
+    if recognizer.config.live:
+        return Inputs(Corpus(clips, recognizer.origin.rig), recognizer.config, None, [])
+    # A model has no fingerprint, but another one would give other answers.
+    checked = evenly(len(clips), _CLIPS_CHECKED)
+    again, before = recognizer.predict(clips[checked]), predictions.iloc[checked]
+    same = np.allclose(again.confidence, before["confidence"], atol=1e-3)
+    check_unchanged(files["model"], same=same and (again.predicted == before["predicted"]).all())
+    corpus = Corpus(recognizer.prepare(clips)[0], recognizer.origin.rig)
+    return Inputs(corpus, recognizer.config, recognizer, [])

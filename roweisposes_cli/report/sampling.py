@@ -1,0 +1,32 @@
+"""Bounded samples, so that a picture of 57,000 clips costs what one of 500 does."""
+
+import numpy as np
+import pandas as pd
+
+from roweisposes_cli.arrays import Ints
+from roweisposes_cli.clips import Clips
+
+
+def spread(clips: Clips, among: Ints, most: int, seed: int = 0) -> Ints:
+    """At most `most` sorted places in `among`, dealt evenly to actions and their subjects."""
+    rows = pd.DataFrame({"action": clips.action[among], "subject": clips.subject[among]})
+    rows = rows.sample(frac=1, random_state=seed)
+    for keys in (["action", "subject"], ["action"]):
+        rows = rows.iloc[np.argsort(rows.groupby(keys).cumcount().to_numpy(), kind="stable")]
+    return np.sort(rows.index[:most])
+
+
+def sample_of(clips: Clips, most: int, among: Ints | None = None) -> Clips:
+    """About `most` clips. Every labelled pose keeps a clip, however rare it is."""
+    among = np.arange(len(clips)) if among is None else among
+    chosen = among[spread(clips, among, most)]
+    if labels := clips.pose_labels:
+        own = np.flatnonzero(np.isin(labels.clip, among))
+        poses = pd.DataFrame({"pose": labels.pose[own]}).sample(frac=1, random_state=0)
+        chosen = np.union1d(chosen, labels.clip[own[poses.groupby("pose").head(most // 20).index]])
+    return clips[chosen]
+
+
+def evenly(count: int, most: int) -> Ints:
+    """At most `most` places in `range(count)`, evenly spaced from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -1,0 +1,109 @@
+"""Skeletons as stick figures."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from roweisposes_cli import skeleton
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.preprocess import PATH
+from roweisposes_cli.preprocess.align import turned
+from roweisposes_cli.report.canvas import Canvas, grid
+from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, RED
+
+# Degrees that the viewer has walked from a body's front towards its right. An aligned body has
+# its right shoulder towards +x, and so faces -z.
+FRONT, OBLIQUE, SIDE = 0, 40, 90
+SIDES = "Left limbs are blue and right limbs orange."
+_COLOURS = {"left": BLUE, "right": RED}
+_PADDING = 4
+
+
+class Sticks(NamedTuple):
+    """Draws frames of one skeleton."""
+
+    joints: tuple[str, ...]
+    flat: bool
+
+    @classmethod
+    def of(cls, clips: Clips) -> Self:
+        return cls(clips.joints, clips.coordinates == "2d")
+
+    @property
+    def views(self) -> tuple[int, ...]:
+        """The views that together show a pose in full."""
+        return (FRONT,) if self.flat else (FRONT, SIDE)
+
+    def draw(
+        self,
+        canvas: Canvas,
+        frames: Floats,
+        corners: Floats,
+        cell: tuple[float, float],
+        view: int = OBLIQUE,
+        behind: Floats | None = None,
+    ) -> None:
+        """Each of (n, n_joints, 3) frames on the floor of its cell, all to one scale.
+
+        With `behind`, that frame is drawn in grey in every cell, and the others keep their
+        places relative to it.
+        """
+        names, points = self._seen(
+            frames if behind is None else np.vstack([frames, [behind]]), view
+        )
+        low, high = np.fmin.reduce(points, axis=1), np.fmax.reduce(points, axis=1)
+        if behind is not None:
+            low, high = low.min(axis=0, keepdims=True), high.max(axis=0, keepdims=True)
+        foot = np.column_stack([(low[:, 0] + high[:, 0]) / 2, high[:, 1]])
+        points = (points - foot[:, None]) * _scales(high - low, cell)[:, None, None]
+        floors = corners[:, None] + (cell[0] / 2, cell[1] - _PADDING / 2)
+        if behind is not None:
+            canvas.lines((points[-1] + floors)[:, skeleton.bones(names)], FAINT, 2.4)
+        _draw_bodies(canvas, names, points[: len(frames)] + floors, cell[1])
+
+    def draw_in_full(
+        self,
+        canvas: Canvas,
+        frames: Floats,
+        corners: Floats,
+        cell: tuple[float, float],
+        *,
+        stacked: bool = False,
+    ) -> None:
+        """Each frame in every one of `views`, in cells side by side or `stacked`."""
+        views = [self._turned(frames, view) for view in self.views]
+        beside = grid(len(views), 1 if stacked else len(views), cell)[:, None] + corners
+        self.draw(canvas, np.concatenate(views), beside.reshape(-1, 2), cell, FRONT)
+
+    def _turned(self, frames: Floats, view: int) -> Floats:
+        """Frames that look from the front as these do in a view."""
+        turn = np.radians(view)
+        return frames if self.flat else turned(frames, np.array([np.cos(turn), 0, np.sin(turn)]))
+
+    def _seen(self, frames: Floats, view: int) -> tuple[list[str], Floats]:
+        """The joints to draw, and where they lie in the picture."""
+        others = (joint for joint in self.joints if joint not in (*skeleton.JOINTS, PATH))
+        names = [*skeleton.available(self.joints), *others]
+        points = skeleton.select(self._turned(frames, view), self.joints, names)[..., :2]
+        # Whoever faces us has their right on our left; a flat picture is like that already.
+        return names, points * (1 if self.flat else -1, -1)
+
+
+def _scales(extents: Floats, cell: tuple[float, float]) -> Floats:
+    """One scale for nearly all; the few wild frames shrink alone rather than shrink the rest."""
+    needs = np.nan_to_num(extents / (np.array(cell) - 2 * _PADDING)).max(axis=1)
+    usual = np.percentile(needs[needs > 0], 85) if needs.any() else 1
+    scales: Floats = 1 / np.maximum(needs, usual)
+    return scales
+
+
+def _draw_bodies(canvas: Canvas, names: list[str], points: Floats, height: float) -> None:
+    bones = skeleton.bones(names)
+    for bone in bones:
+        colour = _COLOURS.get(names[bone[1]].partition("_")[0], INK)
+        canvas.lines(points[:, bone], colour, 1.3)
+    tied = {joint for bone in bones for joint in bone}
+    canvas.dots(points[:, [joint not in tied for joint in range(len(names))]], GREY, 1.8)
+    if "head" in names:
+        canvas.dots(points[:, names.index("head")], INK, height / 12)

@@ -1,0 +1,100 @@
+"""`label-poses --template`: sheets of key frames, and the table in which to name their poses."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from roweisposes_cli import artifacts, tables
+from roweisposes_cli.arrays import blocks
+from roweisposes_cli.clips import Clips
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.errors import UserError
+from roweisposes_cli.poses import keyposes
+from roweisposes_cli.readers.tables.records import read_records
+from roweisposes_cli.report.canvas import Canvas, grid
+from roweisposes_cli.report.colours import FAINT, GREY, TINT, WHITE
+from roweisposes_cli.report.sampling import sample_of, spread
+from roweisposes_cli.report.sticks import SIDES, Sticks
+from roweisposes_cli.settings import Config
+
+TABLE = "pose-labels.csv"
+MOST_FRAMES = 384
+_COLUMNS = ("number", "group", "clip", "frame", "pose", "action", "subject")
+_ON_A_SHEET, _IN_A_ROW = 48, 6
+_VIEW, _CELL = (58, 72), (126, 94)
+
+
+def write_template(corpus: Corpus, config: Config, folder: Path) -> dict[str, Any]:
+    _refuse_if_begun(folder / TABLE)
+    features = sample_of(corpus.features, MOST_FRAMES)
+    chosen = _key_frames(features, config)
+    parts = list(blocks(len(chosen), _ON_A_SHEET))
+    names = [f"sheet-{number}.png" for number in range(1, len(parts) + 1)]
+    with artifacts.filling(folder) as scratch:
+        tables.write_rows(scratch / TABLE, "template", _COLUMNS, chosen.to_dict("records"))
+        for name, part in zip(names, parts, strict=True):
+            _sheet(features, chosen.iloc[part]).save(scratch / name)
+    for path in folder.iterdir():
+        if re.fullmatch(r"sheet-[1-9]\.png", path.name) and path.name not in names:
+            path.unlink()
+    return {
+        "table": str(folder / TABLE),
+        "sheets": len(names),
+        "frames": len(chosen),
+        "groups": int(chosen["group"].max()),
+        "next": "Fill in the pose column, then give the table to --pose-labels with -c paper.",
+    }
+
+
+def _refuse_if_begun(table: Path) -> None:
+    if not table.exists():
+        return
+    try:
+        _, records = read_records(table, {name: [name] for name in _COLUMNS}, _COLUMNS)
+        untouched = not any(record["pose"] for record in records.values())
+    except UserError:
+        untouched = False
+    if not untouched:
+        raise UserError(f"{table} has been edited, so it is kept. Name another folder, or move it.")
+
+
+def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
+    """Numbered so that like groups follow each other, and a group's most typical frames lead."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    clip, frame = keyposes.key_frames(features)
+    # A clip's first frame is nearly always the same stance, so few of them are wanted.
+    wanted = (frame > 0) | (np.bincount(clip)[clip] == 1) | (clip % 4 == 0)
+    kept = np.flatnonzero(wanted)[spread(features, clip[wanted], MOST_FRAMES, config.seed)]
+    clip, frame = clip[kept], frame[kept]
+    rows = features.offsets[clip] + frame
+    bodies = features.frames[rows, :-1].reshape(len(rows), -1)
+    group, centres = keyposes.cluster(bodies, config.poses.clusters, config.seed)
+    oddness = np.linalg.norm(bodies - centres[group], axis=1)
+    if len(centres) > 2:
+        group = np.argsort(leaves_list(linkage(centres, "average", optimal_ordering=True)))[group]
+    columns = {"group": group + 1, "clip": features.name[clip], "frame": frame, "row": rows}
+    about = {"action": features.action[clip], "subject": features.subject[clip], "pose": ""}
+    chosen = pd.DataFrame(columns | about).iloc[np.lexsort((oddness, group))]
+    return chosen.assign(number=np.arange(len(chosen)) + 1)
+
+
+def _sheet(features: Clips, chosen: pd.DataFrame) -> Canvas:
+    canvas, sticks = Canvas(), Sticks.of(features)
+    views = "as filmed" if sticks.flat else "from the front and from its right"
+    heading = f"Each body is seen {views}. {SIDES} Name the clear ones in {TABLE}."
+    canvas.text(0, -12, heading, colour=GREY)
+    corners, firsts = grid(len(chosen), _IN_A_ROW, _CELL), ~chosen["group"].duplicated()
+    for frame, first, (x, y) in zip(chosen.itertuples(), firsts, corners, strict=True):
+        canvas.box(x, y, *_CELL, TINT if frame.group % 2 else WHITE, FAINT)
+        canvas.text(x + 4, y + 9, str(frame.number), size=10, bold=True)
+        if first:
+            canvas.text(x + _CELL[0] - 4, y + 9, f"group {frame.group}", "right", bold=True)
+        below = x + _CELL[0] / 2, y + _CELL[1] - 6
+        canvas.text(*below, frame.action, "center", size=7, colour=GREY, room=_CELL[0] - 8)
+    inset = np.array([(_CELL[0] - len(sticks.views) * _VIEW[0]) / 2, 11])
+    sticks.draw_in_full(canvas, features.frames[chosen["row"]], corners + inset, _VIEW)
+    return canvas
