@@ -29,7 +29,12 @@ _DPI = 160
 _MOST_PIXELS = 12e6
 _BEFORE_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
 # Publishers want TrueType fonts, which PDF calls type 42.
-_STYLE: Any = {"pdf.fonttype": 42, "savefig.bbox": None, "path.simplify": False}
+_STYLE: Any = {
+    "pdf.fonttype": 42,
+    "savefig.bbox": None,
+    "figure.autolayout": False,
+    "path.simplify": False,
+}
 
 
 class Canvas:
@@ -109,11 +114,11 @@ class Canvas:
 
     def save(self, *paths: Path, kind: str | None = None) -> None:
         """Write the drawing, once, to files of the `kind` that their endings name."""
-        figure = self._figure()
         dpi = min(_DPI, 72 * np.sqrt(_MOST_PIXELS / self.size.prod()))
         with warnings.catch_warnings(), rc_context(_STYLE):
             # A letter that no font has is drawn as a box; the page's tables show it.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            figure = self._figure()
             for path in paths:
                 figure.savefig(path, format=kind, dpi=dpi, facecolor=WHITE)
 
@@ -126,7 +131,7 @@ class Canvas:
 
     def _figure(self) -> Figure:
         (width, height), (left, top) = self.size, np.min(self._reached, axis=0) - _MARGIN
-        figure = Figure((width / 72, height / 72), layout="none")
+        figure = Figure((width / 72, height / 72))
         to_inches = Affine2D().translate(-left, -top - height).scale(1 / 72, -1 / 72)
         boxes = PolyCollection(
             [corners for corners, _, _ in self._boxes],
@@ -160,7 +165,7 @@ class Canvas:
         return figure
 
 
-def grid(count: int, columns: int, cell: tuple[float, float]) -> Floats:
+def grid(count: int, columns: int, cell: tuple[float, float], top: float = 0) -> Floats:
     """The top left corners of `count` cells, in reading order."""
     row, column = np.divmod(np.arange(count), columns)
-    return np.column_stack([column * float(cell[0]), row * float(cell[1])])
+    return np.column_stack([column * float(cell[0]), top + row * float(cell[1])])

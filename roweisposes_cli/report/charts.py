@@ -1,12 +1,13 @@
 """Bars of rates, confusion matrices and legends."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from roweisposes_cli.report.canvas import NAME_ROOM, Canvas, grid
-from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, SKY, TINT, shade, style_of
+from roweisposes_cli.report.colours import FAINT, GREY, INK, SKY, TINT, shade, style_of
 from roweisposes_cli.report.lettering import width_of
 from roweisposes_cli.tables import percent
 
@@ -14,33 +15,42 @@ NO_EVENT = "no event"
 MOST_BARS = 120
 _BAR_LENGTH, _BAR_PITCH = 190, 13
 _SMALLEST_NUMBERED, _SMALLEST_NAMED = 14, 6  # sides of a matrix's cell
+_STRIPE = f"{GREY}0c"  # nearly transparent
 
 Interval = Sequence[float] | None
 
 
 def rate_bars(
-    rates: Mapping[str, float], intervals: Mapping[str, Interval] = {}, band: Interval = None
+    rates: Mapping[str, float], intervals: Mapping[str, Interval] = {}, of_mean: Interval = None
 ) -> Canvas:
-    """A bar for each rate, lowest first, with a whisker for its interval and one band behind."""
+    """A bar for each rate, lowest first, with a whisker for its interval; then the mean's."""
     canvas, names = Canvas(), sorted(rates, key=rates.__getitem__)[:MOST_BARS]
-    height = len(names) * _BAR_PITCH
-    if band:
-        canvas.box(band[0] * _BAR_LENGTH, -3, np.ptp(band) * _BAR_LENGTH, height + 6, FAINT)
-    for row, name in enumerate(names):
-        y = (row + 0.5) * _BAR_PITCH
-        canvas.text(-5, y, name, "right", room=NAME_ROOM)
-        canvas.box(0, y - 4.5, _BAR_LENGTH, 9, TINT)
-        canvas.box(0, y - 4.5, rates[name] * _BAR_LENGTH, 9, SKY)
-        canvas.text(_BAR_LENGTH + 32, y, percent(rates[name], 0), "right")
-        canvas.dots((rates[name] * _BAR_LENGTH, y), BLUE, 4)
-        if bounds := intervals.get(name):
-            canvas.lines([(end * _BAR_LENGTH, y) for end in np.clip(bounds, 0, 1)], BLUE)
-    for share in (0, 0.5, 1):
-        canvas.lines([(share * _BAR_LENGTH, height + drop) for drop in (3, 6)], GREY)
-        canvas.text(share * _BAR_LENGTH, height + 12, percent(share, 0), "center", colour=GREY)
+    y = 0.0
     if len(rates) > len(names):
-        canvas.text(0, -12, f"The lowest {len(names)} of {len(rates):,}", colour=GREY)
+        canvas.text(0, -_BAR_PITCH, f"The lowest {len(names)} of {len(rates):,}", colour=GREY)
+    for name in names:
+        _draw_bar(canvas, y, name, rates[name], intervals.get(name))
+        y += _BAR_PITCH
+    if of_mean:
+        _draw_bar(canvas, y + 5, "mean", fmean(rates.values()), of_mean, bold=True)
+        y += _BAR_PITCH + 5
+    for share in (0, 0.5, 1):
+        canvas.lines([(share * _BAR_LENGTH, y - rise) for rise in (5, 2)], GREY)
+        canvas.text(share * _BAR_LENGTH, y + 4, percent(share, 0), "center", colour=GREY)
     return canvas
+
+
+def _draw_bar(
+    canvas: Canvas, y: float, name: str, rate: float, bounds: Interval, *, bold: bool = False
+) -> None:
+    canvas.text(-5, y, name, "right", room=NAME_ROOM, bold=bold)
+    canvas.box(0, y - 4.5, _BAR_LENGTH, 9, TINT)
+    canvas.box(0, y - 4.5, rate * _BAR_LENGTH, 9, SKY)
+    canvas.text(_BAR_LENGTH + 34, y, percent(rate, 0), "right", bold=bold)
+    if bounds and bounds[0] < bounds[1]:
+        low, high = np.clip(bounds, 0, 1) * _BAR_LENGTH
+        canvas.lines([(low, y), (high, y)], INK)
+        canvas.lines([[(end, y - 2), (end, y + 2)] for end in (low, high)], INK)
 
 
 def confusion_chart(confusion: Mapping[str, Any]) -> Canvas:
@@ -65,6 +75,10 @@ def draw_confusion(
     """Each row as percentages: right answers in blue, and wrong ones in orange."""
     counts = np.array(confusion["matrix"])
     shares, cell = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), side / len(counts)
+    # Stripes lead the eye from a cell to its names.
+    for stripe in np.arange(1, len(counts), 2) * cell:
+        canvas.box(x, y + stripe, side, cell, _STRIPE)
+        canvas.box(x + stripe, y, cell, side, _STRIPE)
     for row, column in np.argwhere(counts):
         share, left, top = shares[row, column], x + column * cell, y + row * cell
         # Even a single mistake must show.

@@ -6,12 +6,12 @@ from matplotlib.colors import to_hex
 INK, GREY, FAINT, TINT, WHITE = "#1f2933", "#66717e", "#cfd5dc", "#f1f4f7", "#ffffff"
 BLUE, SKY, AMBER, RED = "#0072b2", "#9ccfee", "#e69f00", "#d55e00"
 
-_HUES = (BLUE, AMBER, "#009e73", RED, "#cc79a7", "#56b4e9", INK)
+_HUES = (BLUE, AMBER, "#009e73", RED, "#cc79a7", "#56b4e9", INK, "#882255")
 _MARKERS = "os^DvPX<>"
 
 
 def style_of(number: int) -> tuple[str, str]:
-    """A colour and a marker. Their counts are coprime, so 63 classes all get their own pair."""
+    """A colour and a marker. Their counts are coprime, so 72 classes all get their own pair."""
     return _HUES[number % len(_HUES)], _MARKERS[number % len(_MARKERS)]
 
 

@@ -1,5 +1,6 @@
 """The page of a run or an evaluation."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ def evaluation_page(folder: Path, metrics: Metrics) -> Page:
     else:
         title, tiles = "Recognising actions", _clip_tiles(metrics)
         sections = _clip_sections(metrics, predictions, inputs)
-    lead = [f"Method {metrics['method']}", f"Protocol: {metrics['protocol']}"]
+    lead = [f"Method: {metrics['method']}", f"Protocol: {metrics['protocol']}"]
     return Page(title, lead, warnings, tiles, [*sections, provenance_section(metrics)])
 
 
@@ -67,7 +68,7 @@ def _clip_tiles(metrics: Metrics) -> list[Tile]:
     tiles = [
         _headline(metrics, "accuracy"),
         _tile(metrics, "balanced_accuracy", "the mean over actions"),
-        _tile(metrics, "ece", "between confidence and accuracy"),
+        _tile(metrics, "ece", "from confidence to accuracy"),
         Tile("Clips tested", f"{metrics['clips']:,}", _extent(metrics)),
     ]
     if poses := metrics.get("poses"):
@@ -91,7 +92,7 @@ def _tile(metrics: Metrics, key: str, detail: str) -> Tile:
 
 def _headline(metrics: Metrics, key: str) -> Tile:
     bounds = " to ".join(score_text(key, bound) for bound in metrics["subject_interval"] or ())
-    return _tile(metrics, key, bounds and f"95 % interval over subjects: {bounds}")
+    return _tile(metrics, key, bounds and f"{bounds} (95 % interval over subjects)")
 
 
 def _extent(metrics: Metrics) -> str:
@@ -134,14 +135,14 @@ def _event_sections(
     return sections
 
 
-def _rates(metrics: Metrics, measure: str, intervals: dict[str, charts.Interval]) -> list[Block]:
+def _rates(metrics: Metrics, measure: str, intervals: Mapping[str, charts.Interval]) -> list[Block]:
     whiskers = " Whiskers are 95 % intervals over subjects." if any(intervals.values()) else ""
     bars = charts.rate_bars(metrics["rates"], intervals)
     caption = f"The hardest action comes first.{whiskers}"
     blocks: list[Block] = [Figure("by-action", f"{measure} by action", caption, bars)]
-    if band := metrics["subject_interval"]:
-        bars = charts.rate_bars(metrics["subject_rates"], band=band)
-        caption = "The grey band is the 95 % interval for the mean over subjects."
+    if bounds := metrics["subject_interval"]:
+        bars = charts.rate_bars(metrics["subject_rates"], of_mean=bounds)
+        caption = "The whisker is the 95 % interval for the mean over subjects."
         blocks.append(Figure("by-subject", f"{measure} by subject", caption, bars))
     if groups := metrics["groups"]:
         keys = list(next(iter(groups.values())))

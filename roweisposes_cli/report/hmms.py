@@ -12,8 +12,8 @@ from roweisposes_cli.sequence.decode import Chains
 from roweisposes_cli.tables import percent
 
 _WIDTH, _GAP = 790, 26
-_PHASE = (46, 52)
-_STATE = (96, 52)
+_PHASE = (46, 64)
+_STATE = (96, 56)
 
 
 def phase_chains(study: Study) -> Canvas:
@@ -23,14 +23,14 @@ def phase_chains(study: Study) -> Canvas:
     count = len(portraits) // len(actions)
     spent = np.bincount(study.decoded.label, minlength=len(portraits)).reshape(-1, count)
     width = count * _PHASE[0]
-    starts = _blocks(len(actions), width, _PHASE[1] + 36)
+    starts = _blocks(len(actions), width, _PHASE[1] + 30)
     for action, frames, (x, y) in zip(actions, spent, starts, strict=True):
         canvas.text(x, y - 8, action, bold=True, room=width)
-        canvas.box(x, y + _PHASE[1] + 2, width, 5, TINT)
+        canvas.box(x, y + _PHASE[1] + 2, width, 3, TINT)
         for phase, share in enumerate(frames / max(frames.max(), 1)):
             length = share * (_PHASE[0] - 6)
             left = x + (phase + 0.5) * _PHASE[0] - length / 2
-            canvas.box(left, y + _PHASE[1] + 2, length, 5, GREY)
+            canvas.box(left, y + _PHASE[1] + 2, length, 3, GREY)
     corners = (starts[:, None] + grid(count, count, _PHASE)).reshape(-1, 2)
     Sticks.of(study.features).draw(canvas, portraits, corners, _PHASE)
     return canvas

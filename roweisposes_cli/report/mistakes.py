@@ -19,7 +19,7 @@ MOST_CLIPS_REFITTED = 20_000
 _MOST_REFITS = 2
 _PAIRS, _STRIPS, _FRAMES = 10, 4, 10
 _CLIPS_STUDIED = 100
-_CELL, _NAME_ROOM = (62, 50), 120
+_CELL, _NAME_ROOM = (60, 62), 120
 
 
 def confused_pairs(predictions: pd.DataFrame) -> Table:
@@ -43,10 +43,10 @@ def worst_mistakes(inputs: Inputs, predictions: pd.DataFrame) -> Block:
     features = inputs.corpus.features
     refits = min(_MOST_REFITS, MOST_CLIPS_REFITTED // len(features))
     worst = mistakes_in(predictions).sort_values("confidence", ascending=False, kind="stable")
-    caption = "The most confident mistakes, each of another kind"
+    caption = "The most confident mistakes, one of each kind"
     if inputs.folds and 0 < refits < worst["fold"].nunique():
         worst = worst[worst["fold"].isin(worst["fold"].unique()[:refits])]
-        caption += ", from the fold or two that made the worst"
+        caption += ", in the folds that made the very worst"
     worst = worst.drop_duplicates(["action", "predicted"]).head(_STRIPS)
     if refits or not inputs.folds:
         studies = {fold: _study(inputs, fold, own) for fold, own in worst.groupby("fold")}
@@ -120,4 +120,4 @@ def _labelled_row(canvas: Canvas, top: float, lines: list[list[str]]) -> Floats:
         for column, label in enumerate(labels):
             x, y = (column + 0.5) * _CELL[0], top + _CELL[1] + 6 + 9 * line
             canvas.text(x, y, label, "center", size=7, colour=GREY, room=_CELL[0] - 2)
-    return grid(len(lines[0]), _FRAMES, _CELL) + np.array([0, top])
+    return grid(len(lines[0]), _FRAMES, _CELL, top)

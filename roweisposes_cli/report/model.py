@@ -20,9 +20,9 @@ from roweisposes_cli.report.study import Study
 
 _MOST_CLIPS_FITTED = 3000
 _CLIPS_STUDIED = 400
-_DIRECTIONS = 5
+_POSES_IN_A_ROW, _DIRECTIONS = 5, 5
 _DEVIATIONS = np.arange(-2, 3)
-_CELL = (62, 66)
+_CELL = (66, 80)
 _EMBEDDING_SIDE = 340
 
 
@@ -50,8 +50,7 @@ def _poses_and_hmms(study: Study) -> list[Figure]:
             "The longer the bar, the more of a clip is spent in that phase."
         )
         return [Figure("hmms", "Each action's poses and HMM", caption, hmms.phase_chains(study))]
-    views = "as filmed" if Sticks.of(study.features).flat else "from the front and from its right"
-    caption = f"A typical skeleton of each pose, {views}."
+    caption = f"A typical skeleton of each pose, {Sticks.of(study.features).views_in_words}."
     figures = [Figure("poses", "Poses", caption, _gallery(study, study.pose_portraits, poses))]
     if study.symbols != poses:
         words = _gallery(study, study.symbol_portraits, study.symbols)
@@ -69,7 +68,7 @@ def _poses_and_hmms(study: Study) -> list[Figure]:
 def _gallery(study: Study, portraits: Floats, names: Sequence[str]) -> Canvas:
     canvas, sticks = Canvas(), Sticks.of(study.features)
     width = 2 * _CELL[0] + 16
-    corners = grid(len(names), 4 if len(names) in (7, 8, 12) else 5, (width, _CELL[1] + 26))
+    corners = grid(len(names), _POSES_IN_A_ROW, (width, _CELL[1] + 26))
     for name, (x, y) in zip(names, corners, strict=True):
         middle = x + len(sticks.views) * _CELL[0] / 2
         canvas.text(middle, y + _CELL[1] + 8, name, "center", room=width - 6)
@@ -89,7 +88,11 @@ def _embedding(study: Study) -> Figure:
 
 def _eigenposes(study: Study) -> Figure:
     frames, embedded = study.embedded
-    joints, leading = study.joints(frames), embedded[:, :_DIRECTIONS].astype(float)
+    joints = study.joints(frames)
+    # Scaling by a mistracked spine blows a frame up, and a few such would rule the regression.
+    reach = np.abs(joints[:, :-1]).max(axis=(1, 2))
+    sane = reach <= 2 * np.median(reach)
+    joints, leading = joints[sane], embedded[sane, :_DIRECTIONS].astype(float)
     spread, mean = leading.std(axis=0), joints.mean(axis=0)
     scores = (leading - leading.mean(axis=0)) / np.where(spread > 0, spread, 1)
     # Features need not be linear in the joints, so a direction's look is found by regression.

@@ -10,7 +10,6 @@ from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, suggestion
 from roweisposes_cli.preprocess import SHOULDERS
-from roweisposes_cli.preprocess.align import turned
 from roweisposes_cli.preprocess.repair import missing_readings
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import BLUE, GREY, RED
@@ -55,14 +54,13 @@ def _chosen(clips: Clips, names: Sequence[str]) -> list[int]:
 
 def _draw_clip(canvas: Canvas, clip: Clips, top: float) -> float:
     """Returns where the next clip may start."""
-    sticks, shown = Sticks.of(clip), evenly(len(clip.frames), _FRAMES)
+    shown = evenly(len(clip.frames), _FRAMES)
     missing = missing_readings(clip.frames[shown], clip.joints)
     frames = np.where(missing[..., None], np.nan, clip.frames[shown])
-    if not sticks.flat:
-        frames = turned(frames, _rightward(frames, clip.joints))
+    sticks = Sticks.of(clip)._replace(facing=_facing(frames, clip.joints))
     facts = [clip.name[0], clip.action[0], clip.subject[0] and f"subject {clip.subject[0]}"]
     canvas.text(0, top - 8, "  ·  ".join(filter(None, facts)), size=9, bold=True, room=620)
-    corners = grid(len(shown), _FRAMES, _CELL) + np.array([0, top])
+    corners = grid(len(shown), _FRAMES, _CELL, top)
     sticks.draw_in_full(canvas, frames, corners, _CELL, stacked=True)
     for row, view in enumerate(["as filmed"] if sticks.flat else ["front", "side"]):
         canvas.text(-4, top + (row + 0.5) * _CELL[1], view, "right", colour=GREY)
@@ -75,10 +73,10 @@ def _draw_clip(canvas: Canvas, clip: Clips, top: float) -> float:
     return bottom + 40
 
 
-def _rightward(frames: Floats, joints: Sequence[str]) -> Floats:
-    """One facing for the whole clip, so that a turn stays a turn. Zero if no shoulders tell it."""
+def _facing(frames: Floats, joints: Sequence[str]) -> float:
+    """One for the whole clip, so that a turn stays a turn."""
     if not set(SHOULDERS) <= set(joints):
-        return np.zeros(3)
+        return 0
     left, right = np.moveaxis(skeleton.select(frames, joints, SHOULDERS), 1, 0)
-    rightward: Floats = np.nansum(right - left, axis=0)
-    return rightward
+    x, _, z = np.nansum(right - left, axis=0)
+    return float(np.arctan2(z, x))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from roweisposes_cli.report.canvas import Canvas
-from roweisposes_cli.report.colours import FAINT, GREY, RED, shade
+from roweisposes_cli.report.colours import FAINT, GREY, RED, WHITE, shade
 from roweisposes_cli.report.wording import score_text, title_of
 from roweisposes_cli.settings import CORNERS
 
@@ -80,10 +80,10 @@ def _draw_cells(
     best: Point,
 ) -> None:
     width, height = (_SIDE / len(values) for values in axes)
-    for point in sorted(shares, key=lambda point: point == best):
+    for point in shares:
         left, top = x + axes[0].index(point[0]) * width, axes[1][::-1].index(point[1]) * height
         fill, ink = shade(shares[point], _SCALE)
-        canvas.box(left, top, width, height, fill, fill)
+        canvas.box(left, top, width, height, fill, WHITE)
         if max(map(len, axes)) <= _MOST_NUMBERED:
             middle, size = (left + width / 2, top + height / 2), min(11, width / 3.4)
             canvas.text(*middle, numbers[point], "center", size=size, colour=ink)

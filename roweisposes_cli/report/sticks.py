@@ -3,18 +3,18 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from roweisposes_cli import skeleton
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.preprocess import PATH
-from roweisposes_cli.preprocess.align import turned
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, RED
 
 # Degrees that the viewer has walked from a body's front towards its right. An aligned body has
 # its right shoulder towards +x, and so faces -z.
-FRONT, OBLIQUE, SIDE = 0, 40, 90
+FRONT, OBLIQUE, SIDE = 0, -35, 90
 SIDES = "Left limbs are blue and right limbs orange."
 _COLOURS = {"left": BLUE, "right": RED}
 _PADDING = 4
@@ -25,6 +25,7 @@ class Sticks(NamedTuple):
 
     joints: tuple[str, ...]
     flat: bool
+    facing: float = 0  # radians from +x towards +z at which the right shoulder lies
 
     @classmethod
     def of(cls, clips: Clips) -> Self:
@@ -35,13 +36,17 @@ class Sticks(NamedTuple):
         """The views that together show a pose in full."""
         return (FRONT,) if self.flat else (FRONT, SIDE)
 
+    @property
+    def views_in_words(self) -> str:
+        return "as filmed" if self.flat else "from the front and from its right"
+
     def draw(
         self,
         canvas: Canvas,
         frames: Floats,
         corners: Floats,
         cell: tuple[float, float],
-        view: int = OBLIQUE,
+        view: ArrayLike = OBLIQUE,
         behind: Floats | None = None,
     ) -> None:
         """Each of (n, n_joints, 3) frames on the floor of its cell, all to one scale.
@@ -72,28 +77,27 @@ class Sticks(NamedTuple):
         stacked: bool = False,
     ) -> None:
         """Each frame in every one of `views`, in cells side by side or `stacked`."""
-        views = [self._turned(frames, view) for view in self.views]
-        beside = grid(len(views), 1 if stacked else len(views), cell)[:, None] + corners
-        self.draw(canvas, np.concatenate(views), beside.reshape(-1, 2), cell, FRONT)
+        count = len(self.views)
+        cells = (grid(count, 1 if stacked else count, cell)[:, None] + corners).reshape(-1, 2)
+        views = np.repeat(self.views, len(frames))[:, None]
+        self.draw(canvas, np.tile(frames, (count, 1, 1)), cells, cell, views)
 
-    def _turned(self, frames: Floats, view: int) -> Floats:
-        """Frames that look from the front as these do in a view."""
-        turn = np.radians(view)
-        return frames if self.flat else turned(frames, np.array([np.cos(turn), 0, np.sin(turn)]))
-
-    def _seen(self, frames: Floats, view: int) -> tuple[list[str], Floats]:
+    def _seen(self, frames: Floats, view: ArrayLike) -> tuple[list[str], Floats]:
         """The joints to draw, and where they lie in the picture."""
         others = (joint for joint in self.joints if joint not in (*skeleton.JOINTS, PATH))
         names = [*skeleton.available(self.joints), *others]
-        points = skeleton.select(self._turned(frames, view), self.joints, names)[..., :2]
+        x, y, z = np.moveaxis(skeleton.select(frames, self.joints, names), -1, 0)
+        turn = np.radians(view) + self.facing
         # Whoever faces us has their right on our left; a flat picture is like that already.
-        return names, points * (1 if self.flat else -1, -1)
+        across = x if self.flat else -x * np.cos(turn) - z * np.sin(turn)
+        return names, np.stack([across, -y], axis=-1)
 
 
 def _scales(extents: Floats, cell: tuple[float, float]) -> Floats:
     """One scale for nearly all; the few wild frames shrink alone rather than shrink the rest."""
     needs = np.nan_to_num(extents / (np.array(cell) - 2 * _PADDING)).max(axis=1)
-    usual = np.percentile(needs[needs > 0], 85) if needs.any() else 1
+    typical = np.median(needs[needs > 0]) if needs.any() else 1
+    usual = needs[needs <= 1.5 * typical].max(initial=typical)
     scales: Floats = 1 / np.maximum(needs, usual)
     return scales
 
@@ -106,4 +110,4 @@ def _draw_bodies(canvas: Canvas, names: list[str], points: Floats, height: float
     tied = {joint for bone in bones for joint in bone}
     canvas.dots(points[:, [joint not in tied for joint in range(len(names))]], GREY, 1.8)
     if "head" in names:
-        canvas.dots(points[:, names.index("head")], INK, height / 12)
+        canvas.dots(points[:, names.index("head")], INK, height / 13)

@@ -81,7 +81,8 @@ class Study:
         return self._portraits(self.decoded, len(self.symbols))
 
     def joints(self, frames: Frames) -> Floats:
-        return self.features.frames[self.features.offsets[frames.clip] + frames.frame]
+        rows: Ints = self.features.offsets[frames.clip] + frames.frame
+        return self.features.frames[rows]
 
     def _portraits(self, frames: Frames, count: int) -> Floats:
         """A typical skeleton for each label; NaN where the sample has none."""

@@ -84,8 +84,7 @@ def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
 
 def _sheet(features: Clips, chosen: pd.DataFrame) -> Canvas:
     canvas, sticks = Canvas(), Sticks.of(features)
-    views = "as filmed" if sticks.flat else "from the front and from its right"
-    heading = f"Each body is seen {views}. {SIDES} Name the clear ones in {TABLE}."
+    heading = f"Each body is seen {sticks.views_in_words}. {SIDES} Name the clear ones in {TABLE}."
     canvas.text(0, -12, heading, colour=GREY)
     corners, firsts = grid(len(chosen), _IN_A_ROW, _CELL), ~chosen["group"].duplicated()
     for frame, first, (x, y) in zip(chosen.itertuples(), firsts, corners, strict=True):

@@ -59,8 +59,14 @@ def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -
         Tile("Events", f"{len(events):,}"),
         Tile("Recordings", f"{len(clips):,}", f"{clips.durations.sum() / 60:,.1f} minutes in all"),
     ]
-    blocks = [figure, Table("Events", caption, [heading, *rows], left=2)] if rows else [figure]
-    page = Page("Spotted actions", [f"Method {method}"], [], tiles, [Section("Recordings", blocks)])
+    listed = Table("Events", caption, [heading, *rows], left=2) if rows else "Nothing was detected."
+    page = Page(
+        "Spotted actions",
+        [f"Method: {method}"],
+        [],
+        tiles,
+        [Section("Recordings", [figure, listed])],
+    )
     with TemporaryDirectory() as scratch:
         artifacts.write_text(path, page.as_html(Path(scratch), linked=False))
 
