@@ -20,7 +20,8 @@ def offsets_of(lengths: ArrayLike) -> Ints:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each pair, end to end."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    shifts: Ints = np.repeat(starts - offsets[:-1], lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def owners(offsets: Ints) -> Ints:
@@ -33,7 +34,18 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
+def norms(vectors: Floats) -> Floats:
+    """Lengths along the last axis; several times faster than `np.linalg.norm` on short ones."""
+    lengths: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return lengths
+
+
 def unit(vectors: Floats) -> Floats:
     """Vectors along the last axis scaled to length 1. A zero vector stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return vectors / np.where(lengths > 0, lengths, 1)
+    return vectors / np.maximum(norms(vectors), 1e-30)[..., None]
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """`np.cross`, without its cost for each call."""
+    ahead, behind = [1, 2, 0], [2, 0, 1]
+    return first[..., ahead] * second[..., behind] - first[..., behind] * second[..., ahead]

@@ -142,8 +142,10 @@ class Clips:
 
     def in_blocks(self, frames: int = 50_000) -> Iterator[Self]:
         """The same clips in order, about `frames` at a time, to bound working memory."""
+        if len(self.frames) <= frames:
+            return iter([self])
         cuts = np.flatnonzero(np.diff(self.offsets[:-1] // frames)) + 1
-        return (self[chosen] for chosen in np.split(np.arange(len(self)), cuts))
+        return map(self.__getitem__, np.split(np.arange(len(self)), cuts))
 
     def save(self, path: Path, kind: str = "clips", **header: Any) -> None:
         arrays = {name: getattr(self, name) for name in ("frames", "times", "offsets", *_PER_CLIP)}

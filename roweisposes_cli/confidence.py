@@ -4,7 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.arrays import Bools, Floats
+from roweisposes_cli.models import Scores
+
+_TEMPERATURES = np.geomspace(0.03, 100, 48)
 
 
 class Calibration(NamedTuple):
@@ -12,23 +15,28 @@ class Calibration(NamedTuple):
     least_familiarity: float = np.nan  # NaN if no clips were held out to set it
 
     @classmethod
-    def fit(cls, scores: Floats, truth: Ints, keep: float) -> Self:
-        temperatures = np.geomspace(0.01, 1e4, 60)
-        losses = [
-            ((softmax(scores / t) - np.eye(scores.shape[1])[truth]) ** 2).sum()
-            for t in temperatures
-        ]
-        return cls(temperatures[np.argmin(losses)], np.quantile(familiarity(scores), 1 - keep))
+    def fit(cls, held_out: list[Scores], correct: Bools, keep: float) -> Self:
+        """From the scores of clips that their models had not seen, and whether they were right."""
+        confidences = np.concatenate(
+            [
+                softmax(scores.by_action / _TEMPERATURES[:, None, None]).max(axis=-1)
+                for scores in held_out
+            ],
+            axis=1,
+        )
+        # As in Platt scaling, a few right answers in a row are not taken for certainty.
+        target = np.where(correct, 1 - 1 / (correct.sum() + 2), 0)
+        brier = ((confidences - target) ** 2).sum(axis=1)
+        familiarity = np.concatenate([scores.familiarity for scores in held_out])
+        # This kind of quantile keeps its promise for a new clip, even when there are few.
+        least = np.quantile(familiarity, 1 - keep, method="weibull")
+        return cls(float(_TEMPERATURES[brier.argmin()]), float(least))
 
-    def probabilities(self, scores: Floats) -> Floats:
-        return softmax(scores / self.temperature)
-
-
-def familiarity(scores):
-    top = np.sort(scores, axis=1)
-    return np.minimum(top[:, -1] - top[:, -2], 1e9)
+    def probabilities(self, scores: Scores) -> Floats:
+        return softmax(scores.by_action / self.temperature)
 
 
 def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

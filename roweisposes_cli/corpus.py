@@ -55,5 +55,5 @@ class Corpus:
         return self.shared(
             "lift",
             (settings, config.seed),
-            lambda: Vectors(description, lift_for(self.features, description, config)),
+            lambda: Vectors(description, lift_for(self.features, description, config)).kept(),
         )

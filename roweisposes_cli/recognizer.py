@@ -10,20 +10,21 @@ import numpy as np
 from roweisposes_cli import artifacts
 from roweisposes_cli.arrays import Bools, Floats, Ints, Texts, blocks
 from roweisposes_cli.clips import Clips, Coordinates
-from roweisposes_cli.confidence import Calibration, familiarity
+from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.config import stored_config
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.features import Vectors, describe
+from roweisposes_cli.models import Scores
 from roweisposes_cli.models.soft import SoftModel
 from roweisposes_cli.models.symbols import SymbolModel
 from roweisposes_cli.preprocess import Rig, preprocess
-from roweisposes_cli.sequence.decode import best_paths, log_likelihoods
+from roweisposes_cli.sequence.decode import best_paths
 from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.lift import Lift
 from roweisposes_cli.subspace.space import PoseSpace
 
-CLIPS_AT_ONCE = 256
+CLIPS_AT_ONCE = 64
 
 
 class Origin(NamedTuple):
@@ -44,11 +45,12 @@ class Predictions(NamedTuple):
 
     @property
     def predicted(self) -> Texts:
-        return self.actions[self.probabilities.argmax(axis=1)]
+        best: Ints = self.probabilities.argmax(axis=1)
+        return self.actions[best]
 
     @property
     def confidence(self) -> Floats:
-        return self.probabilities.max(axis=1)
+        return np.asarray(self.probabilities.max(axis=1))
 
 
 @dataclass(frozen=True)
@@ -110,25 +112,21 @@ class Recognizer:
         return rows
 
     def predict_prepared(self, features: Clips, vectors: Vectors, clips: Ints) -> Predictions:
-        scores, guessed = self.scores(features, vectors, clips)
+        scores = self.scores(features, vectors, clips)
         probabilities = self.calibration.probabilities(scores)
-        return Predictions(self.actions, probabilities, familiarity(scores), guessed)
+        return Predictions(self.actions, probabilities, scores.familiarity, scores.guessed)
 
-    def scores(self, features: Clips, vectors: Vectors, clips: Ints) -> tuple[Floats, Bools]:
-        """Log-likelihoods (n_clips, n_actions) of the chosen clips, and which are guesses."""
-        scores, guessed = np.empty((len(clips), len(self.actions))), np.zeros(len(clips), bool)
-        for block in blocks(len(clips), CLIPS_AT_ONCE):
-            chosen, model = clips[block], self.model
+    def scores(self, features: Clips, vectors: Vectors, clips: Ints) -> Scores:
+        def of(chosen: Ints) -> Scores:
+            model = self.model
             if isinstance(model, SoftModel):
-                emissions = model.emissions(self.space, vectors, chosen)
-                forward = self.config.sequence.scoring == "forward"
-                scores[block] = log_likelihoods(model.chains, emissions, forward=forward)
-            else:
-                sequences = model.alphabet.spell(self.space, vectors, chosen, self.config)
-                scores[block], guessed[block] = model.scores(
-                    sequences, features[chosen], self.config
-                )
-        return scores, guessed
+                emissions = model.emissions(self.space, vectors.of_clips(chosen), len(chosen))
+                return model.scores(emissions, self.config)
+            sequences = model.alphabet.spell(self.space, vectors, chosen, self.config)
+            return model.scores(sequences, features[chosen], self.config)
+
+        parts = [of(clips[block]) for block in blocks(len(clips), CLIPS_AT_ONCE)]
+        return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
     def decode(self, vectors: Vectors, clip: int, action: str) -> tuple[Ints, Ints, Ints]:
         """How an action's HMM reads a clip: ingested frame numbers, their poses and states.
@@ -137,7 +135,7 @@ class Recognizer:
         """
         place, chosen, model = self.actions.tolist().index(action), np.array([clip]), self.model
         if isinstance(model, SoftModel):
-            emissions = model.emissions(self.space, vectors, chosen)[:, :, place]
+            emissions = model.emissions(self.space, vectors.of_clips(chosen), 1)[:, :, place]
             rows, _ = vectors.description.rows_of(chosen)
             states = best_paths(model.chains, emissions)[0]
             poses = place * emissions.shape[-1] + states

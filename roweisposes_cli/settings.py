@@ -186,6 +186,10 @@ class Config(Section):
             'Soft emissions need poses.method = "phases".': (
                 self.soft and self.poses.method != "phases"
             ),
+            'Bone features need preprocess.align = "clip" and features.frames above 0.': (
+                self.features.kind == "bones"
+                and (self.preprocess.align == "frame" or not self.features.frames)
+            ),
             "Phases need features.frames to be at least poses.phases.": (
                 self.poses.method == "phases" and self.features.frames < self.poses.phases
             ),

@@ -1,6 +1,7 @@
 """Our joint names, the bones between them, and joints that follow from others."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -43,7 +44,8 @@ _DERIVED: dict[str, tuple[tuple[str, ...], ...]] = {
 }
 
 
-def sources(joint: str, present: Sequence[str]) -> tuple[str, ...]:
+@cache
+def sources(joint: str, present: tuple[str, ...]) -> tuple[str, ...]:
     """The present joints whose midpoint is `joint`: itself if it is there, none if unknown."""
     groups = ((joint,), *_DERIVED.get(joint, ()))
     return next((group for group in groups if set(group) <= set(present)), ())
@@ -51,11 +53,11 @@ def sources(joint: str, present: Sequence[str]) -> tuple[str, ...]:
 
 def available(present: Sequence[str]) -> tuple[str, ...]:
     """Those of our joints that a skeleton has, or that can be derived for it."""
-    return tuple(joint for joint in JOINTS if sources(joint, present))
+    return tuple(joint for joint in JOINTS if sources(joint, tuple(present)))
 
 
 def require(wanted: Sequence[str], present: Sequence[str]) -> None:
-    if missing := [joint for joint in wanted if not sources(joint, present)]:
+    if missing := [joint for joint in wanted if not sources(joint, tuple(present))]:
         raise UserError(
             f"The clips lack these joints: {listing(missing, 25)}. They have {listing(present)}. "
             "If they are there under other names, read them with --joint THEIRS=OURS."
@@ -65,7 +67,7 @@ def require(wanted: Sequence[str], present: Sequence[str]) -> None:
 def select(frames: Floats, present: Sequence[str], wanted: Sequence[str]) -> Floats:
     """(..., len(present), 3) positions as (..., len(wanted), 3), deriving what is missing."""
     require(wanted, present)
-    groups = [[present.index(source) for source in sources(joint, present)] for joint in wanted]
+    groups = [list(map(present.index, sources(joint, tuple(present)))) for joint in wanted]
     chosen = np.take(frames, [group[0] for group in groups], axis=-2)
     for place, group in enumerate(groups):
         if len(group) > 1:

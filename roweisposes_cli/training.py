@@ -12,14 +12,16 @@ from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError, listing, suggestion
 from roweisposes_cli.models.soft import SoftModel
 from roweisposes_cli.models.symbols import Alphabet, SymbolModel
+from roweisposes_cli.poses import Labelled
 from roweisposes_cli.recognizer import Recognizer, origin_of
 from roweisposes_cli.resources import one_blas_thread
-from roweisposes_cli.sequence.decode import Chains
 from roweisposes_cli.settings import Config
 from roweisposes_cli.splits import in_order, inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
 FRAMES_AT_ONCE = 8192
+# More held-out clips than this would cost time and change nothing.
+MOST_HELD_OUT = 4000
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
@@ -51,18 +53,40 @@ def check_trainable(clips: Clips, config: Config) -> None:
 def fit_all(corpus: Corpus, config: Config) -> Recognizer:
     check_trainable(corpus.features, config)
     with one_blas_thread():
-        return fit(corpus, np.arange(len(corpus.features)), config)
+        return fit(corpus, np.arange(len(corpus.features)), config, rejecting=True)
 
 
-def fit(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
-    recognizer = _fit_uncalibrated(corpus, train, config)
+def fit(corpus: Corpus, train: Ints, config: Config, *, rejecting: bool = False) -> Recognizer:
+    """One inner fold is enough for the confidence; a `rejecting` model's threshold takes all."""
+    labelled = poses.label(corpus, train, config)
+    recognizer = _fit_uncalibrated(corpus, train, labelled, config)
     if not config.confidence.folds:
         return recognizer
-    return replace(recognizer, calibration=_calibration(corpus, train, recognizer))
+    features, held_out, correct = corpus.features, [], []
+    for fold in inner_folds(features, train, config.confidence.folds, config.seed):
+        known = features.action[fold.train]
+        test = fold.test[np.isin(features.action[fold.test], known)]
+        if len(set(known)) < 2 or not len(test):
+            continue
+        part = poses.label_part(corpus, train, labelled, fold.train, config)
+        inner = _fit_uncalibrated(corpus, fold.train, part, config)
+        test = test[:: -(-len(test) // MOST_HELD_OUT)]
+        held_out.append(inner.scores(features, corpus.vectors(config), test))
+        correct.append(
+            inner.actions[held_out[-1].by_action.argmax(axis=1)] == features.action[test]
+        )
+        if not rejecting or sum(map(len, correct)) > MOST_HELD_OUT / 2:
+            break
+    if not held_out:
+        return recognizer
+    calibration = Calibration.fit(held_out, np.concatenate(correct), config.confidence.keep)
+    return replace(recognizer, calibration=calibration)
 
 
-def _fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
-    vectors, labelled = corpus.vectors(config), poses.label(corpus, train, config)
+def _fit_uncalibrated(
+    corpus: Corpus, train: Ints, labelled: Labelled, config: Config
+) -> Recognizer:
+    vectors = corpus.vectors(config)
     actions, action = poses.actions_in(corpus, train)
     rows = labelled.rows
     space = PoseSpace.fit(
@@ -75,7 +99,7 @@ def _fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer
     )
     model: SoftModel | SymbolModel
     if config.soft:
-        model = SoftModel(Chains.end_to_end(config.poses.phases))
+        model = SoftModel.fit(space, labelled.scatter.counts, config)
     else:
         alphabet = Alphabet.fit(space, vectors, labelled, train, config)
         sequences = alphabet.spell(space, vectors, train, config)
@@ -86,21 +110,3 @@ def _fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer
     return Recognizer(
         config, origin, actions, labelled.names, vectors.lift, space, model, Calibration()
     )
-
-
-def _calibration(corpus: Corpus, train: Ints, recognizer: Recognizer) -> Calibration:
-    config, features = recognizer.config, corpus.features
-    place = {action: index for index, action in enumerate(recognizer.actions)}
-    scores, truth = [], []
-    for fold in inner_folds(features, train, config.confidence.folds, config.seed):
-        inner = _fit_uncalibrated(corpus, fold.train, config)
-        test = fold.test[np.isin(features.action[fold.test], inner.actions)]
-        full = np.full((len(test), len(place)), -np.inf)
-        full[:, [place[a] for a in inner.actions]] = inner.scores(
-            features, corpus.vectors(config), test
-        )[0]
-        scores.append(full)
-        truth += [place[a] for a in features.action[test]]
-    if not truth:
-        return Calibration()
-    return Calibration.fit(np.concatenate(scores), np.array(truth), config.confidence.keep)

@@ -1,16 +1,20 @@
 """Describe preprocessed frames as the vectors that the subspace is learned on."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, offsets_of, owners, ranges
+from roweisposes_cli.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.features import motion, resample, static
+from roweisposes_cli.features import motion, static
+from roweisposes_cli.features.links import links_of
+from roweisposes_cli.features.resample import active_spans, resample
 from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.lift import Lift
+
+LINKS_PER_WAVE = 2
+FREQUENCY = 0.85
 
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}
 # Lifted frames are kept while they fit in this, and otherwise lifted again as they are needed.
@@ -33,7 +37,8 @@ class Description(NamedTuple):
         stride = 2 * (max(self.frame.max(), frame.max(initial=0)) + 1)
         places = owners(self.offsets) * stride + self.frame
         rows = np.interp(clip * stride + frame, places, np.arange(len(places)))
-        return np.clip(np.rint(rows).astype(int), self.offsets[clip], self.offsets[clip + 1] - 1)
+        nearest: Ints = np.rint(rows).astype(int)
+        return nearest.clip(self.offsets[clip], self.offsets[clip + 1] - 1)
 
 
 @dataclass(frozen=True)
@@ -42,15 +47,27 @@ class Vectors:
 
     description: Description
     lift: Lift
+    lifted: Floats | None = None
+
+    def kept(self) -> Self:
+        """The same, but lifted once and for all if that fits in memory."""
+        values = self.description.values
+        if len(values) * self.lift.size * values.itemsize > _KEEP_LIFTED_BYTES:
+            return self
+        lifted = np.empty((len(values), self.lift.size), values.dtype)
+        for block in blocks(len(values), 512):
+            lifted[block] = self.lift(values[block])
+        return replace(self, lifted=lifted)
 
     def __getitem__(self, rows: Ints) -> Floats:
-        return self.lift(self.description.values[rows]) if self._all is None else self._all[rows]
+        return (
+            self.lift(self.description.values[rows]) if self.lifted is None else self.lifted[rows]
+        )
 
-    @cached_property
-    def _all(self) -> Floats | None:
-        values = self.description.values
-        fits = len(values) * self.lift.size * values.itemsize <= _KEEP_LIFTED_BYTES
-        return self.lift(values) if fits else None
+    def of_clips(self, clips: Ints) -> Floats:
+        """All rows of some resampled clips, end to end."""
+        count = self.description.offsets[1]
+        return self[(count * clips[:, None] + np.arange(count)).ravel()]
 
 
 def describe(features: Clips, config: Config) -> Description:
@@ -58,7 +75,7 @@ def describe(features: Clips, config: Config) -> Description:
     count = config.features.frames
     offsets = np.arange(len(features) + 1) * count if count else features.offsets
     values, frame, done = None, np.empty(offsets[-1], dtype=np.int32), 0
-    for block in features.in_blocks(20_000):
+    for block in features.in_blocks(5_000):
         part, source = _describe_block(block, config)
         if values is None:
             values = np.empty((offsets[-1], part.shape[1]), np.float32)
@@ -70,24 +87,32 @@ def describe(features: Clips, config: Config) -> Description:
 
 def lift_for(features: Clips, description: Description, config: Config) -> Lift:
     """The random features of a config. They depend on the skeleton and the seed, never on data."""
-    settings = config.features
-    width = description.values.shape[1]
-    unit = config.preprocess.size or 1 if config.preprocess.align == "frame" else 1
-    scale = 0.3 / settings.bandwidth / (unit if settings.kind == "positions" else 1)
-    return Lift.draw(width, settings.lift, scale, np.random.default_rng(config.seed))
+    settings, width = config.features, description.values.shape[1]
+    rng = np.random.default_rng(config.seed)
+    if settings.kind != "bones":
+        sized = settings.kind == "positions" and config.preprocess.align == "frame"
+        extent = np.sqrt(width) * (sized and config.preprocess.size or 1) * settings.bandwidth
+        return Lift.of(rng, rng.normal(0, 2 / extent, (width, settings.lift)))
+    # A wave that sees only two links is not thrown off by what the rest of the body does.
+    links, count = links_of(features.joints[:-1]), -(-settings.lift // 2)
+    sees = rng.random((len(links.weights) + 1, count)).argsort(axis=0) < LINKS_PER_WAVE
+    weights = rng.normal(0, FREQUENCY / settings.bandwidth, (len(sees), 4, 3, count))
+    weights *= sees[:, None, None]
+    return Lift.of(rng, weights, motion.mirror_of(weights, links))
 
 
 def _describe_block(clips: Clips, config: Config) -> tuple[Floats, Ints]:
-    settings, names = config.features, clips.joints[:-1]
-    frames, offsets = clips.frames, clips.offsets
-    rows = np.arange(len(frames), dtype=float)
-    if settings.frames:
-        rows = resample.evenly(clips, settings.frames).ravel()
-        frames, offsets = (
-            resample.at_rows(frames, rows),
-            np.arange(len(clips) + 1) * settings.frames,
-        )
-    source = np.rint(rows).astype(int) - clips.offsets[owners(offsets)]
-    if settings.kind == "bones":
-        return motion.bones_and_motion(frames, names, offsets), source
-    return _STATIC[settings.kind](frames[:, :-1], names), source
+    kind, count, names = config.features.kind, config.features.frames, clips.joints[:-1]
+    if not count:
+        source = ranges(np.zeros_like(clips.lengths), clips.lengths)
+        return _STATIC[kind](clips.frames[:, :-1], names), source
+    # Stillness can be judged only where the root's path is in the same units as the joints.
+    whole = np.zeros(len(clips)), clips.durations
+    even = resample(
+        clips, count, *(active_spans(clips) if config.preprocess.align == "clip" else whole)
+    )
+    if kind == "bones":
+        values = motion.bones_and_motion(even, links_of(names), flat=clips.coordinates == "2d")
+    else:
+        values = _STATIC[kind](even.frames[:, :, :-1].reshape(-1, len(names), 3), names)
+    return values.reshape(even.source.size, -1), even.source.ravel()

@@ -8,6 +8,7 @@ from roweisposes_cli.arrays import Bools, Floats, Ints, Texts, offsets_of, owner
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.features import Vectors
+from roweisposes_cli.models import Scores
 from roweisposes_cli.poses import Labelled, keyposes
 from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
 from roweisposes_cli.sequence.trajectories import trajectory_histograms
@@ -38,19 +39,20 @@ class Alphabet(NamedTuple):
     """Turns frames into symbols."""
 
     words: Floats  # (n_words, n_dims); empty if the poses themselves are the symbols
-    threshold: Floats  # of windowing; a single number
+    threshold: float  # of windowing
 
     @classmethod
     def fit(
         cls, space: PoseSpace, vectors: Vectors, labelled: Labelled, train: Ints, config: Config
     ) -> Self:
-        poses, words = labelled.poses, np.empty(0)
+        poses = labelled.poses
+        words: Floats = np.empty(0)
         own = space.distances(space.embed(vectors[labelled.rows]))[np.arange(len(poses)), poses]
         if config.sequence.words:
             rows, _ = vectors.description.rows_of(train, config.sequence.step)
             embedded = space.embed(vectors[rows])
             _, words = keyposes.cluster(embedded, config.sequence.words, config.seed, restarts=3)
-        return cls(words, np.mean(np.bincount(poses, own) / np.bincount(poses)))
+        return cls(words, float(np.mean(np.bincount(poses, own) / np.bincount(poses))))
 
     def spell(self, space: PoseSpace, vectors: Vectors, clips: Ints, config: Config) -> Sequences:
         rows, offsets = vectors.description.rows_of(clips, config.sequence.step)
@@ -59,7 +61,7 @@ class Alphabet(NamedTuple):
         nearest = squared_euclidean(embedded, self.words) if len(self.words) else distances
         kept = np.ones(len(rows), dtype=bool)
         if window.length:
-            threshold = float(self.threshold)
+            threshold = self.threshold
             widening = window.widening * (abs(threshold) or 1 if window.relative else 1)
             most = window.give_up or np.inf
             kept = kept_frames(distances.min(1), offsets, threshold, window.length, widening, most)
@@ -116,8 +118,7 @@ class SymbolModel(NamedTuple):
             chains = Chains(np.log(start), np.log(stay), np.log(advance), np.zeros_like(start))
             return cls(alphabet, chains, np.log(emissions), trained, hmm_of, trajectories)
 
-    def scores(self, sequences: Sequences, clips: Clips, config: Config) -> tuple[Floats, Bools]:
-        """Log-likelihoods (n_clips, n_actions), and for which clips the winner is a guess."""
+    def scores(self, sequences: Sequences, clips: Clips, config: Config) -> Scores:
         lengths = np.diff(sequences.offsets)
         spoken = lengths > 0
         scores = np.zeros((len(clips), len(self.trained)))
@@ -140,12 +141,14 @@ class SymbolModel(NamedTuple):
             # The authors' code draws from [0, 1) here, which beats any log-likelihood.
             rng = np.random.default_rng([config.seed, int(clips.digest[clip], 16)])
             scores[clip, blank[clip]] = rng.random(blank[clip].sum())
-        return self._by_action(scores, clips), blank.any(axis=1) | impossible
+        per_symbol = scores.max(axis=1) / np.maximum(lengths, 1)
+        guessed = np.asarray(blank.any(axis=1) | impossible)
+        return Scores(self._by_action(scores, clips), per_symbol, guessed)
 
     def states(self, symbols: Ints, action: int) -> Ints:
         """Viterbi's states for one clip's symbols, under an action's HMM."""
         hmm = self.hmm_of[action]
-        return best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm][None])[0]
+        return best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm][None]).ravel()
 
     def _by_action(self, scores: Floats, clips: Clips) -> Floats:
         scores = scores[:, self.hmm_of]

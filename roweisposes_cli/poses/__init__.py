@@ -1,6 +1,8 @@
 """Pose labels for the training clips of a fold: from a file, from key poses, or from phases."""
 
+from collections.abc import Callable
 from functools import partial, reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -42,11 +44,17 @@ def check_label_use(config: Config, *, given: bool) -> None:
 def label(corpus: Corpus, train: Ints, config: Config) -> Labelled:
     """Label frames of the clips in `train`, looking at no other clip."""
     method = {"file": _from_file, "keyposes": _from_key_poses, "phases": _from_phases}
-    compute = partial(method[config.poses.method], corpus, train, config)
-    if not corpus.keeps_folds:
-        return compute()
-    settings = (config.features, config.poses, config.sequence.realign, config.seed)
-    return corpus.shared("poses", settings, compute, part=train.tobytes())
+    return _kept(corpus, config, partial(method[config.poses.method], corpus, train, config), train)
+
+
+def label_part(
+    corpus: Corpus, train: Ints, labelled: Labelled, part: Ints, config: Config
+) -> Labelled:
+    """Label some of the training clips again. Phases stay where they were found, to save time."""
+    if config.poses.method != "phases":
+        return label(corpus, part, config)
+    found = labelled.poses.reshape(len(train), -1)[np.isin(train, part)] % config.poses.phases
+    return _kept(corpus, config, partial(_in_phases, corpus, part, config, found, 0), train, part)
 
 
 def label_all(corpus: Corpus, config: Config) -> PoseLabels:
@@ -58,7 +66,7 @@ def label_all(corpus: Corpus, config: Config) -> PoseLabels:
         rows, poses, names, _ = label(corpus, everything, config)
     else:
         actions, action = actions_in(corpus, everything)
-        cut = phases.equal_phases(config.features.frames, config.poses.phases)
+        cut = phases.equal_phases(len(action), config.features.frames, config.poses.phases)
         rows, names = np.arange(len(description.frame)), phase_names(actions, config.poses.phases)
         poses = (action[:, None] * config.poses.phases + cut).ravel()
     clip = np.searchsorted(description.offsets, rows, side="right") - 1
@@ -79,6 +87,15 @@ def numbered(labels: Texts) -> tuple[Texts, Ints]:
 
 def phase_names(actions: Texts, count: int) -> Texts:
     return np.array([f"{action} {phase + 1}" for action in actions for phase in range(count)])
+
+
+def _kept(
+    corpus: Corpus, config: Config, compute: Callable[[], Labelled], *clips: Ints
+) -> Labelled:
+    if not corpus.keeps_folds:
+        return compute()
+    settings = (config.features, config.poses, config.sequence.realign, config.seed)
+    return corpus.shared("poses", settings, compute, part=tuple(each.tobytes() for each in clips))
 
 
 def _from_file(corpus: Corpus, train: Ints, config: Config) -> Labelled:
@@ -110,31 +127,32 @@ def _from_key_poses(corpus: Corpus, train: Ints, config: Config) -> Labelled:
 
 
 def _from_phases(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    start = phases.equal_phases(len(train), config.features.frames, config.poses.phases)
+    return _in_phases(corpus, train, config, start, config.sequence.realign)
+
+
+def _in_phases(corpus: Corpus, train: Ints, config: Config, start: Ints, rounds: int) -> Labelled:
     vectors, count = corpus.vectors(config), config.poses.phases
     actions, action = actions_in(corpus, train)
-    rows = vectors.description.rows_of(train)[0].reshape(len(train), -1)
-    poses, scatter = phases.find_phases(
-        vectors, rows, action, _moment(corpus, train, config), count, config.sequence.realign
-    )
-    return Labelled(rows.ravel(), poses.ravel(), phase_names(actions, count), scatter)
+    training = phases.Phases(vectors, train, action, count, _moment(corpus, train, config))
+    aligned, scatter = training.realigned(start, rounds)
+    rows, _ = vectors.description.rows_of(train)
+    return Labelled(rows, training.poses(aligned).ravel(), phase_names(actions, count), scatter)
 
 
 def _moment(corpus: Corpus, train: Ints, config: Config) -> Floats:
-    """The second moment of the training frames, as a sum over subjects that folds share."""
+    """The second moment of the training frames, from those of subjects, which folds share."""
     vectors, subjects = corpus.vectors(config), corpus.features.subject[train]
-
-    def rows_of(clips: Ints) -> Ints:
-        return vectors.description.rows_of(clips)[0].reshape(len(clips), -1)
-
-    def of(clips: Ints) -> Floats:
-        return corpus.shared(
+    if len(set(subjects)) > MOST_KEPT_MOMENTS:
+        return phases.second_moment(vectors, train)
+    # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
+    first, *others = (
+        corpus.shared(
             "moments",
             (config.features, config.seed),
-            lambda: phases.second_moment(vectors, rows_of(clips)),
+            partial(phases.second_moment, vectors, clips),
             part=clips.tobytes(),
         )
-
-    if len(set(subjects)) > MOST_KEPT_MOMENTS:
-        return phases.second_moment(vectors, rows_of(train))
-    # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
-    return reduce(np.add, (of(train[subjects == subject]) for subject in np.unique(subjects)))
+        for clips in (train[subjects == subject] for subject in np.unique(subjects))
+    )
+    return reduce(iadd, others, first.copy())

@@ -4,12 +4,13 @@ Features are `Clips` too. Their joints are the root, the kept joints, and last t
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Bools, Floats
+from roweisposes_cli.arrays import Bools, Floats, blocks, norms
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.preprocess import align
@@ -18,13 +19,13 @@ from roweisposes_cli.settings import Preprocess
 
 PATH = "root_path"
 SHOULDERS = ("left_shoulder", "right_shoulder")
-# Hands and feet are mostly noise, and trackers disagree on where the neck and spine are.
+# Feet and fingers are mostly noise, and trackers disagree on where the neck and spine are.
 _MAIN_JOINTS = (
     *("hip_center", "shoulder_center", "head"),
     *(
         f"{side}_{part}"
         for side in skeleton.SIDES
-        for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+        for part in ("shoulder", "elbow", "wrist", "hand", "hip", "knee", "ankle")
     ),
 )
 
@@ -80,8 +81,8 @@ class Repairs(NamedTuple):
 def seen_joints(clips: Clips) -> tuple[str, ...]:
     """The joints with any reading at all. An empty column is as good as none."""
     seen: Bools = np.zeros(len(clips.joints), dtype=bool)
-    for block in clips.in_blocks(2000):
-        seen |= ~missing_readings(block.frames, clips.joints).all(axis=0)
+    for block in blocks(len(clips.frames), 64):
+        seen |= ~missing_readings(clips.frames[block], clips.joints).all(axis=0)
         if seen.all():
             break
     if not seen.any():
@@ -98,7 +99,7 @@ def preprocess(
     skeleton.require(rig.needed, present)
     frames = np.empty((len(clips.frames), len(rig.joints) + 1, 3), np.float32)
     done, tally = 0, np.zeros(3, dtype=int)
-    for block in clips.in_blocks():
+    for block in clips.in_blocks(4000):
         points, repairs = _repaired(block, present, rig)
         rows = slice(done, done + len(points))
         frames[rows, :-1], frames[rows, -1] = _aligned(block, points, rig, settings)
@@ -114,12 +115,18 @@ def body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align.
     # A flat picture cannot be turned.
     shoulders = np.zeros_like(left) if flat else right - left
     if spine_size:
-        size = np.linalg.norm(spine, axis=-1)
+        size = norms(spine)
     else:
-        inner, outer = np.transpose(skeleton.bones(rig.needed) or [(0, 1)])
-        limbs = centred[:, outer] - centred[:, inner]
-        size = np.sqrt(np.einsum("fbi,fbi->fb", limbs, limbs)).mean(axis=1)
+        size = norms(_bone_rows(rig.needed) @ points).mean(axis=1)
     return align.Body(centred[:, : len(rig.joints)], root, shoulders, size)
+
+
+@cache
+def _bone_rows(joints: tuple[str, ...]) -> Floats:
+    """The matrix that turns joints into bones."""
+    inner, outer = np.transpose(skeleton.bones(joints) or [(0, 1)])
+    rows = np.eye(len(joints), dtype=np.float32)
+    return np.asarray(rows[outer] - rows[inner])
 
 
 def _repaired(clips: Clips, present: tuple[str, ...], rig: Rig) -> tuple[Floats, Repairs]:

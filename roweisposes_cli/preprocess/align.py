@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, owners, unit
+from roweisposes_cli.arrays import Floats, Ints, owners
 
 
 class Body(NamedTuple):
@@ -21,11 +21,17 @@ def turned(points: Floats, rightward: Floats) -> Floats:
 
     Where `rightward` is vertical or zero, the points stay as they are.
     """
-    facing = unit(rightward[..., ::2])
-    cos, sin = facing[..., :1], facing[..., 1:]
-    cos = np.where((cos == 0) & (sin == 0), 1, cos)
-    x, z = points[..., 0], points[..., 2]
-    return np.stack([cos * x + sin * z, points[..., 1], cos * z - sin * x], axis=-1)
+    return points @ _turns(rightward)
+
+
+def _turns(rightward: Floats) -> Floats:
+    angle = np.arctan2(rightward[..., 2], rightward[..., 0] + 0)  # + 0 turns -0 into 0
+    matrices = np.zeros((*angle.shape, 3, 3), angle.dtype)
+    matrices[..., 0, 0] = matrices[..., 2, 2] = np.cos(angle)
+    matrices[..., 2, 0] = np.sin(angle)
+    matrices[..., 0, 2] = -matrices[..., 2, 0]
+    matrices[..., 1, 1] = 1
+    return matrices
 
 
 def by_frame(body: Body, offsets: Ints, size: float) -> tuple[Floats, Floats]:
@@ -41,15 +47,14 @@ def by_frame(body: Body, offsets: Ints, size: float) -> tuple[Floats, Floats]:
 def by_clip(body: Body, offsets: Ints) -> tuple[Floats, Floats]:
     """One facing and size for each clip, so that turning and crouching remain visible."""
     clip, starts = owners(offsets), offsets[:-1]
-    rightward = np.add.reduceat(body.shoulders, starts)[clip]
+    rightward = np.add.reduceat(body.shoulders, starts)
+    matrices = (_turns(rightward) / usual_sizes(body.size, offsets)[:, None, None])[clip]
     path = body.root - body.root[starts][clip]
-    points = turned(np.concatenate([body.joints, path[:, None]], axis=1), rightward)
-    points /= usual_sizes(body.size, offsets)[clip, None, None]
-    return points[:, :-1], points[:, -1]
+    return body.joints @ matrices, (path[:, None] @ matrices)[:, 0]
 
 
 def usual_sizes(sizes: Floats, offsets: Ints) -> Floats:
     """Each clip's median size, over the frames that have one; 0 if none has."""
-    ordered = sizes[np.lexsort((sizes, owners(offsets)))]
+    ordered = np.concatenate([np.sort(own) for own in np.split(sizes, offsets[1:-1])])
     sized = np.add.reduceat(sizes > 0, offsets[:-1])
-    return ordered[offsets[1:] - np.maximum(1, (sized + 1) // 2)]
+    return np.asarray(ordered[offsets[1:] - np.maximum(1, (sized + 1) // 2)])

@@ -31,9 +31,11 @@ class Chains(NamedTuple):
 
 def moves(chains: Chains, trellis: Floats) -> tuple[Floats, Floats]:
     """The score of reaching each state by staying in it, and by advancing into it."""
-    advanced = np.empty_like(trellis)
+    leaving = trellis + chains.advance
+    # Shifting the flat array is far faster than shifting each short chain.
+    advanced = np.empty(leaving.shape, leaving.dtype)
+    advanced.reshape(-1)[1:] = leaving.reshape(-1)[:-1]
     advanced[..., 0] = -np.inf
-    advanced[..., 1:] = trellis[..., :-1] + chains.advance[..., :-1]
     return trellis + chains.stay, advanced
 
 
@@ -52,7 +54,7 @@ def log_likelihoods(
             finished = lengths <= frame
             stepped[finished] = trellis[finished]
         trellis = stepped
-    return combine.reduce(trellis + chains.end, axis=-1)
+    return np.asarray(combine.reduce(trellis + chains.end, axis=-1))
 
 
 def best_paths(chains: Chains, emissions: Floats) -> Ints:

@@ -6,17 +6,24 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats
 
+# What tells a body from its mirror image weighs this much beside what they share. Left-handed
+# people then resemble right-handed ones, yet a left kick can still be told from a right one.
+SIDE_WEIGHT = 0.3
+
 
 class Lift(NamedTuple):
-    weights: Floats  # (n_features, n_random)
-    phases: Floats  # (n_random,)
+    weights: Floats  # (n_features, n_waves); with no waves, the lift changes nothing
+    phases: Floats  # (n_waves,)
+    paired: bool  # whether the second half of the waves is the mirror image of the first
 
     @classmethod
-    def draw(cls, n_features: int, n_random: int, scale: float, rng: np.random.Generator) -> Self:
-        weights = rng.normal(0, scale, (n_features, n_random))
-        return cls(
-            weights.astype(np.float32), rng.uniform(0, 2 * np.pi, n_random).astype(np.float32)
-        )
+    def of(cls, rng: np.random.Generator, weights: Floats, mirrored: Floats | None = None) -> Self:
+        """From frequencies (..., n_waves), and perhaps those of their mirror images."""
+        phases = rng.uniform(0, 2 * np.pi, weights.shape[-1])
+        if mirrored is not None:
+            weights, phases = np.concatenate([weights, mirrored], axis=-1), np.tile(phases, 2)
+        flat = weights.reshape(np.prod(weights.shape[:-1]), len(phases))
+        return cls(flat.astype(np.float32), phases.astype(np.float32), mirrored is not None)
 
     @property
     def size(self) -> int:
@@ -25,6 +32,12 @@ class Lift(NamedTuple):
     def __call__(self, values: Floats) -> Floats:
         if not len(self.phases):
             return values
-        lifted = values @ self.weights
-        lifted += self.phases
-        return np.cos(lifted, out=lifted)
+        waves = values @ self.weights
+        waves += self.phases
+        np.cos(waves, out=waves)
+        if self.paired:
+            own, mirror = waves[:, : self.size // 2], waves[:, self.size // 2 :]
+            difference = own - mirror
+            own += mirror
+            np.multiply(difference, SIDE_WEIGHT, out=mirror)
+        return waves

@@ -1,14 +1,16 @@
 """Roweis discriminant analysis, and Fisher's: the directions that span the pose subspace."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from roweisposes_cli.arrays import Floats
-from roweisposes_cli.subspace.scatter import NEGLIGIBLE, Scatter
+from roweisposes_cli.subspace.scatter import Scatter
 
 # Balanced scatters may come from float32 sums, whose smallest eigenvalues are noise.
-LEAST_RIDGE = 1e-4
+LEAST_RIDGE = 1e-3
 
 
 def roweis_directions(
@@ -24,15 +26,19 @@ def roweis_directions(
     counts, means = scatter.counts, scatter.means
     supervised, plain, within, ridge = r1, 1 - r1, r2, 1 - r2
     if balanced:
-        total = np.trace(scatter.total)
-        between = np.einsum("pf,pf->p", means, means)
-        supervised *= total / max(counts**2 @ between, NEGLIGIBLE * total)
-        spread = max(total - counts @ between, LEAST_RIDGE * total) / means.shape[1]
-        within, ridge = r2 / counts.sum(), max(ridge, LEAST_RIDGE) * spread / counts.sum()
+        label_trace = float(counts**2 @ np.einsum("pf,pf->p", means, means))
+        supervised /= max(label_trace / scatter.total_trace, scatter.negligible)
+        ridge = max(ridge, LEAST_RIDGE) * scatter.mean_spread
+        within, ridge = within / float(counts.sum()), ridge / float(counts.sum())
     # As S_T = S_W + sum(n_j m_j m_j'), R1 is `plain * S_W + factors' factors`.
     factors = means * np.sqrt(supervised * counts**2 + plain * counts)[:, None]
-    if balanced and r1 == 1:
-        return _low_rank(factors, within * scatter.within, ridge, dims)
+    if r1 == 1:
+        dims = min(dims, max(1, len(counts) - 1))
+    if r1 == 1 and balanced:
+        # Every solution lies in the span of R2^-1 factors', so a problem of that size is enough.
+        solved = ridge_solver(within * scatter.within, ridge)(factors.T)
+        values, vectors = _leading(factors @ solved, dims)
+        return solved @ (vectors / np.sqrt(values))
     return _general(scatter, factors, plain, within, ridge, dims)
 
 
@@ -49,6 +55,17 @@ def normalised(directions: Floats, how: Literal["constraint", "length", "largest
     return directions * np.sign(largest) / sizes[how]
 
 
+def ridge_solver(matrix: Floats, ridge: float) -> Callable[[Floats], Floats]:
+    """Solves `(matrix + ridge I) x = b` for any `b`, from one Cholesky factorisation."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    ridged = matrix.copy()
+    ridged.flat[:: len(ridged) + 1] += ridge
+    # The transpose is the same matrix in the order that LAPACK wants, which saves a copy.
+    factor = cho_factor(ridged.T, lower=True, overwrite_a=True, check_finite=False)
+    return partial(cho_solve, factor, check_finite=False)
+
+
 def _general(
     scatter: Scatter, factors: Floats, plain: float, within: float, ridge: float, dims: int
 ) -> Floats:
@@ -60,18 +77,8 @@ def _general(
     return axes @ (stretch[:, None] * _leading(r1_matrix, dims)[1])
 
 
-def _low_rank(factors: Floats, within: Floats, ridge: float, dims: int) -> Floats:
-    # Every solution lies in the span of R2^-1 factors', so a poses-by-poses problem is enough.
-    from scipy.linalg import cho_factor, cho_solve
-
-    within[np.diag_indices_from(within)] += ridge
-    solved = cho_solve(cho_factor(within, check_finite=False), factors.T, check_finite=False)
-    values, vectors = _leading(factors @ solved, dims)
-    return solved @ (vectors / np.sqrt(values))
-
-
 def _leading(matrix: Floats, dims: int) -> tuple[Floats, Floats]:
     values, vectors = np.linalg.eigh(matrix)
-    rank = np.count_nonzero(values > values[-1] * len(values) * np.finfo(float).eps)
+    rank = np.count_nonzero(values > values[-1] * np.finfo(values.dtype).eps * 4)
     leading = len(values) - 1 - np.arange(min(dims, rank))
     return values[leading], vectors[:, leading]

@@ -9,9 +9,6 @@ import numpy as np
 from roweisposes_cli.arrays import Floats, Ints
 from roweisposes_cli.errors import UserError
 
-# Variance under this share of the total is rounding error.
-NEGLIGIBLE = 1e-11
-
 
 @dataclass(frozen=True)
 class Scatter:
@@ -20,11 +17,11 @@ class Scatter:
     counts: Floats  # (n_poses,), all positive
     center: Floats  # (n_features,)
     means: Floats  # (n_poses, n_features), from the centre
-    total: Floats  # (n_features, n_features)
+    moment: Floats  # (n_features, n_features): the sum of `(x - origin) (x - origin)'`
+    offset: Floats  # the centre, from that origin
 
     def __post_init__(self) -> None:
-        size = self.counts.sum() * self.center @ self.center
-        if not np.trace(self.total) > NEGLIGIBLE * size:
+        if not self.total_trace > self.negligible * self.counts.sum() * (self.center @ self.center):
             raise UserError("All training frames are the same, so there is nothing to learn.")
 
     @classmethod
@@ -34,18 +31,34 @@ class Scatter:
         centred = frames - center
         counts = np.bincount(poses).astype(np.float64)
         means = np.array([centred[poses == pose].mean(axis=0) for pose in range(len(counts))])
-        return cls(counts, center, means, centred.T @ centred)
+        return cls(counts, center, means, centred.T @ centred, np.zeros_like(center))
 
     @classmethod
     def from_sums(cls, counts: Ints, sums: Floats, second_moment: Floats) -> Self:
         """From each pose's count and sum of frames, and the sum of `x x'` over all frames."""
-        center = sums.sum(axis=0) / counts.sum()
-        total = second_moment - np.outer(counts.sum() * center, center)
-        return cls(counts.astype(np.float64), center, sums / counts[:, None] - center, total)
+        sizes = counts.astype(sums.dtype)
+        center = sums.sum(axis=0) / sizes.sum()
+        return cls(sizes, center, sums / sizes[:, None] - center, second_moment, center)
+
+    @property
+    def negligible(self) -> float:
+        """Variance under this share of the total is rounding error."""
+        return 1e-11 if self.moment.dtype == np.float64 else 1e-7
+
+    @property
+    def total_trace(self) -> float:
+        return float(np.trace(self.moment) - self.counts.sum() * (self.offset @ self.offset))
+
+    @property
+    def mean_spread(self) -> float:
+        """The mean eigenvalue of the within-pose scatter; never quite zero."""
+        between = self.counts @ np.einsum("pf,pf->p", self.means, self.means)
+        return max(self.total_trace - float(between), 1e-4 * self.total_trace) / len(self.center)
 
     @cached_property
     def within(self) -> Floats:
-        return self.total - (self.means.T * self.counts) @ self.means
+        weighted = (self.means + self.offset) * np.sqrt(self.counts)[:, None]
+        return self.moment - weighted.T @ weighted
 
     @cached_property
     def within_axes(self) -> tuple[Floats, Floats]:
@@ -54,12 +67,13 @@ class Scatter:
         Turning the shoulders makes one direction constant; that one is left out. One in which
         only the poses' means differ is kept, with a floor under it so that it stays finite.
         """
-        floor = NEGLIGIBLE * np.trace(self.total)
+        floor = self.negligible * self.total_trace
         spreads, axes = np.linalg.eigh(self.within)
         flat = axes[:, spreads <= floor]
-        totals, turns = np.linalg.eigh(flat.T @ self.total @ flat)
+        apart = self.means @ flat
+        totals, turns = np.linalg.eigh((apart.T * self.counts) @ apart)
         separating = flat @ turns[:, totals > floor]
         return (
-            np.concatenate([np.full(separating.shape[1], floor), spreads[spreads > floor]]),
+            np.concatenate([np.full_like(totals[totals > floor], floor), spreads[spreads > floor]]),
             np.hstack([separating, axes[:, spreads > floor]]),
         )

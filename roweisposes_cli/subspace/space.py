@@ -12,8 +12,8 @@ from roweisposes_cli.subspace.scatter import Scatter
 
 
 class PoseSpace(NamedTuple):
-    center: Floats  # (n_features,)
     projection: Floats  # (n_features, n_dims)
+    center: Floats  # (n_dims,): where the mean training frame is projected
     means: Floats  # (n_poses, n_dims)
     whiteners: Floats  # (n_poses, n_dims, n_dims) for the Mahalanobis distance, else empty
     penalties: Floats  # (n_poses,), added to the Mahalanobis distance
@@ -28,10 +28,9 @@ class PoseSpace(NamedTuple):
     ) -> Self:
         """`embed_labelled` gives the frames behind `scatter`; only covariances need them."""
         projection = _directions(scatter, settings)
-        # Balanced subspaces are of order 1 and can be large; the papers' span many magnitudes.
-        dtype = np.float32 if settings.balanced else np.float64
-        parts = (scatter.center, projection, scatter.means @ projection, np.empty(0), np.empty(0))
-        space = cls(*(part.astype(dtype) for part in parts))
+        center, means = scatter.center @ projection, scatter.means @ projection
+        parts: list[Floats] = [projection, center, means, np.empty(0), np.empty(0)]
+        space = cls(*(part.astype(scatter.moment.dtype) for part in parts))
         if settings.distance == "euclidean":
             return space
         whiteners, log_dets = distances.pose_whiteners(
@@ -42,18 +41,38 @@ class PoseSpace(NamedTuple):
             relative=settings.relative_ridge,
         )
         return space._replace(
-            whiteners=whiteners.astype(dtype), penalties=log_dets * settings.log_det
+            whiteners=whiteners.astype(space.means.dtype), penalties=log_dets * settings.log_det
         )
 
     def embed(self, vectors: Floats) -> Floats:
         """Roweisposes, eq. 18."""
-        return (vectors - self.center) @ self.projection
+        embedded = vectors @ self.projection
+        embedded -= self.center
+        return embedded
 
     def squared_distances(self, embedded: Floats) -> Floats:
         """(n_frames, n_dims) to (n_frames, n_poses)."""
         if not len(self.whiteners):
             return distances.squared_euclidean(embedded, self.means)
         return distances.squared_mahalanobis(embedded, self.means, self.whiteners) + self.penalties
+
+    def closeness(self, embedded: Floats) -> Floats:
+        """Minus half the squared distance to each pose, counted from that of the centre.
+
+        The centre's is the same for every pose, so it favours no path and no action.
+        """
+        to_poses = self.squared_distances(embedded)
+        if len(self.whiteners):
+            to_centre = self.squared_distances(np.zeros_like(embedded[:1])).mean()
+        else:
+            to_centre = np.einsum("fd,fd->f", embedded, embedded)[:, None]
+        closeness: Floats = (to_centre - to_poses) / 2
+        return closeness
+
+    def closeness_weights(self) -> tuple[Floats, Floats]:
+        """Euclidean closeness as `vectors @ weights + biases`, which saves embedding them."""
+        biases = -np.einsum("pd,pd->p", self.means, self.center + self.means / 2)
+        return self.projection @ self.means.T, biases
 
     def distances(self, embedded: Floats) -> Floats:
         """As windowing measures them: Euclidean ones plain, Mahalanobis ones squared."""

@@ -100,7 +100,7 @@ def test_scatter_from_sums_is_scatter_from_frames():
     counts = np.bincount(POSES)
     summed = Scatter.from_sums(counts, MEANS * counts[:, None], FRAMES.T @ FRAMES)
     np.testing.assert_allclose(summed.within, WITHIN)
-    np.testing.assert_allclose(summed.total, CENTRED.T @ CENTRED)
+    assert summed.total_trace == pytest.approx(np.sum(CENTRED**2))
 
 
 def test_distances_are_scipys():

@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import (
+    GridSearchCV,
+    LeaveOneGroupOut,
+    cross_val_predict,
+    cross_val_score,
+)
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from roweisposes_cli import RDA, Roweisposes, UserError
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.experiments.crossval import cross_validate
+
+SMALL = {"features.lift": 64}
+
+
+@parametrize_with_checks([RDA(), RDA(0.5, 0.5, balanced=True), RDA(1, 0.9, balanced=True)])
+def test_rda_is_a_scikit_learn_transformer(estimator, check):
+    check(estimator)
+
+
+def test_cross_val_predict_gives_what_evaluate_gives(labelled, configure):
+    config = configure("paper")
+    ours = cross_validate(Corpus.of(labelled, config), config).predictions["predicted"]
+    theirs = cross_val_predict(
+        Roweisposes("paper"),
+        labelled,
+        labelled.action,
+        groups=labelled.subject,
+        cv=LeaveOneGroupOut(),
+    )
+    assert theirs.tolist() == ours.tolist()
+
+
+def test_a_grid_search_tries_points_of_the_roweis_map(clips):
+    search = GridSearchCV(Roweisposes(settings=SMALL), {"r1": [0, 1], "r2": [0.5]}, cv=2).fit(
+        clips, clips.action
+    )
+    assert search.best_score_ > 0.9
+    assert search.best_estimator_.recognizer_.config.subspace.r2 == 0.5
+
+
+def test_bare_arrays_need_a_skeleton_and_take_labels_of_any_type(clips):
+    arrays, numbers = (
+        [clip.frames for clip in clips],
+        10 - np.unique(clips.action, return_inverse=True)[1],
+    )
+    with pytest.raises(UserError, match="skeleton="):
+        Roweisposes().fit(arrays, numbers)
+    model = Roweisposes(skeleton=clips.joints, settings=SMALL)
+    assert cross_val_score(model, arrays, numbers, cv=2, scoring="roc_auc_ovr").min() > 0.95
+
+
+def test_actions_come_from_y_alone(clips):
+    moving = clips.action == "walk"
+    assert Roweisposes(settings=SMALL).fit(clips, moving).predict(clips).tolist() == moving.tolist()
+
+
+def test_python_and_the_command_line_share_one_model_file(tmp_path, clips, command):
+    numbers = np.unique(clips.action, return_inverse=True)[1] * 5
+    model = Roweisposes(settings=SMALL).fit(clips, numbers)
+    model.save(tmp_path / "model.npz")
+    clips.save(tmp_path / "clips.npz")
+    loaded = Roweisposes.load(tmp_path / "model.npz")
+    assert loaded.predict(clips).tolist() == numbers.tolist()
+    np.testing.assert_array_equal(
+        clone(loaded).fit(clips, numbers).predict_proba(clips), model.predict_proba(clips)
+    )
+    answers = json.loads(
+        command("predict", tmp_path / "model.npz", tmp_path / "clips.npz", "--json").stdout
+    )
+    assert [answer["confidence"] for answer in answers] == pytest.approx(
+        model.predict_proba(clips).max(axis=1)
+    )
+
+
+def test_an_unfitted_model_says_so(clips):
+    with pytest.raises(NotFittedError):
+        Roweisposes().predict(clips)
