@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import matplotlib
 
-from roweisposes_cli.config import load_config
+from roweisposes_cli.config import Choice
 from roweisposes_cli.datasets import AUTHORS, data_folder
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.report import write_report
@@ -34,7 +35,7 @@ def examples() -> Iterator[Example]:
     approximate = Dataset("tst-approx", source, tst.labels, {"format": tst.format})
     yield Example(approximate, "tst", APPROXIMATE)
     for name in UNLABELLED:
-        yield Example(Dataset(name, data_folder() / name, None, {"format": name}), "default")
+        yield Example(Dataset(name, data_folder() / name, reading={"format": name}), "default")
 
 
 def draw(example: Example, folder: Path, jobs: int) -> str:
@@ -42,7 +43,7 @@ def draw(example: Example, folder: Path, jobs: int) -> str:
     for path in filter(None, (dataset.source, dataset.pose_labels)):
         if not path.exists():
             return f"absent: there is no {path}"
-    sweep(make_plan([dataset], load_config(preset), grid(NINE_POINTS)), folder, Options(jobs=jobs))
+    sweep(make_plan([dataset], Choice(preset), grid(NINE_POINTS)), folder, Options(jobs=jobs))
     return f"{write_report(folder, note)}{' (approximate)' if note else ''}"
 
 
@@ -50,6 +51,7 @@ def draw(example: Example, folder: Path, jobs: int) -> str:
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--jobs", type=click.IntRange(1), default=usable_cpus, help="Cells at a time.")
 def main(out: Path, jobs: int) -> None:
+    matplotlib.rcParams["pdf.fonttype"] = 42  # TrueType: slower to write, but publishers want it
     for example in examples():
         name = example.dataset.name
         try:

@@ -28,13 +28,8 @@ _MARGIN = 6
 _DPI = 160
 _MOST_PIXELS = 12e6
 _BEFORE_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
-# Publishers want TrueType fonts, which PDF calls type 42.
-_STYLE: Any = {
-    "pdf.fonttype": 42,
-    "savefig.bbox": None,
-    "figure.autolayout": False,
-    "path.simplify": False,
-}
+# Whatever the user's matplotlibrc says, nothing here is to be laid out again.
+_STYLE: Any = {"savefig.bbox": None, "figure.autolayout": False}
 
 
 class Canvas:

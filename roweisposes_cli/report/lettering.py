@@ -13,7 +13,9 @@ _WIDEST_LETTER = 1.2  # in units of the font's size
 @cache
 def font(size: float, *, bold: bool = False) -> FontProperties:
     installed = [family for family in _FALLBACKS if family in fontManager.get_font_names()]
-    return FontProperties([_FAMILY, *installed], size=size, weight="bold" if bold else "normal")
+    return FontProperties(
+        family=[_FAMILY, *installed], size=size, weight="bold" if bold else "normal"
+    )
 
 
 def width_of(text: str, size: float, *, bold: bool = False) -> float:

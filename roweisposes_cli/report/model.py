@@ -14,7 +14,7 @@ from roweisposes_cli.report.charts import draw_legend
 from roweisposes_cli.report.colours import GREY
 from roweisposes_cli.report.inputs import Inputs, fit_quickly
 from roweisposes_cli.report.page import Block, Figure, Section
-from roweisposes_cli.report.sampling import sample_of
+from roweisposes_cli.report.sampling import sample_of, well_tracked
 from roweisposes_cli.report.sticks import SIDES, Sticks
 from roweisposes_cli.report.study import Study
 
@@ -89,10 +89,8 @@ def _embedding(study: Study) -> Figure:
 def _eigenposes(study: Study) -> Figure:
     frames, embedded = study.embedded
     joints = study.joints(frames)
-    # Scaling by a mistracked spine blows a frame up, and a few such would rule the regression.
-    reach = np.abs(joints[:, :-1]).max(axis=(1, 2))
-    sane = reach <= 2 * np.median(reach)
-    joints, leading = joints[sane], embedded[sane, :_DIRECTIONS].astype(float)
+    kept = well_tracked(joints)  # a few wild frames would rule the regression
+    joints, leading = joints[kept], embedded[kept, :_DIRECTIONS].astype(float)
     spread, mean = leading.std(axis=0), joints.mean(axis=0)
     scores = (leading - leading.mean(axis=0)) / np.where(spread > 0, spread, 1)
     # Features need not be linear in the joints, so a direction's look is found by regression.

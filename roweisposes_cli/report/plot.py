@@ -32,9 +32,7 @@ def plot_clips(clips: Clips, names: Sequence[str], path: Path) -> None:
     canvas.text(52, 0, "right limbs", colour=RED, bold=True)
     hint = "Other joints are dots."
     if clips.coordinates != "2d":
-        hint += (
-            " Upright people should face you in the front view, and look right in the side view."
-        )
+        hint += " People should stand upright, and face to the right in the side view."
     canvas.text(114, 0, hint, colour=GREY)
     for clip in _chosen(clips, names):
         top = _draw_clip(canvas, clips[clip], top)
@@ -57,12 +55,14 @@ def _draw_clip(canvas: Canvas, clip: Clips, top: float) -> float:
     shown = evenly(len(clip.frames), _FRAMES)
     missing = missing_readings(clip.frames[shown], clip.joints)
     frames = np.where(missing[..., None], np.nan, clip.frames[shown])
-    sticks = Sticks.of(clip)._replace(facing=_facing(frames, clip.joints))
+    facing = _facing(frames, clip.joints)
+    sticks = Sticks.of(clip)._replace(facing=facing or 0)
     facts = [clip.name[0], clip.action[0], clip.subject[0] and f"subject {clip.subject[0]}"]
     canvas.text(0, top - 8, "  ·  ".join(filter(None, facts)), size=9, bold=True, room=620)
     corners = grid(len(shown), _FRAMES, _CELL, top)
     sticks.draw_in_full(canvas, frames, corners, _CELL, stacked=True)
-    for row, view in enumerate(["as filmed"] if sticks.flat else ["front", "side"]):
+    views = ["along z", "along x"] if facing is None else ["front", "side"]
+    for row, view in enumerate(["as filmed"] if sticks.flat else views):
         canvas.text(-4, top + (row + 0.5) * _CELL[1], view, "right", colour=GREY)
     bottom = top + len(sticks.views) * _CELL[1]
     for frame, absent, x in zip(shown, missing, corners[:, 0] + _CELL[0] / 2, strict=True):
@@ -73,10 +73,10 @@ def _draw_clip(canvas: Canvas, clip: Clips, top: float) -> float:
     return bottom + 40
 
 
-def _facing(frames: Floats, joints: Sequence[str]) -> float:
-    """One for the whole clip, so that a turn stays a turn."""
+def _facing(frames: Floats, joints: Sequence[str]) -> float | None:
+    """One for the whole clip, so that a turn stays a turn. Only shoulders tell it."""
     if not set(SHOULDERS) <= set(joints):
-        return 0
+        return None
     left, right = np.moveaxis(skeleton.select(frames, joints, SHOULDERS), 1, 0)
     x, _, z = np.nansum(right - left, axis=0)
     return float(np.arctan2(z, x))

@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli.arrays import Ints
+from roweisposes_cli.arrays import Bools, Floats, Ints
 from roweisposes_cli.clips import Clips
 
 
-def spread(clips: Clips, among: Ints, most: int, seed: int = 0) -> Ints:
-    """At most `most` sorted places in `among`, dealt evenly to actions and their subjects."""
+def spread(clips: Clips, among: Ints, most: int, kinds: Ints | None = None) -> Ints:
+    """At most `most` sorted places in `among`, dealt evenly to any kinds, actions and subjects."""
     rows = pd.DataFrame({"action": clips.action[among], "subject": clips.subject[among]})
-    rows = rows.sample(frac=1, random_state=seed)
-    for keys in (["action", "subject"], ["action"]):
+    rows = rows.assign(kind=0 if kinds is None else kinds).sample(frac=1, random_state=0)
+    keys = ["kind", "action", "subject"]
+    while keys:
         rows = rows.iloc[np.argsort(rows.groupby(keys).cumcount().to_numpy(), kind="stable")]
+        keys.pop()
     return np.sort(rows.index[:most])
 
 
@@ -30,3 +32,10 @@ def sample_of(clips: Clips, most: int, among: Ints | None = None) -> Clips:
 def evenly(count: int, most: int) -> Ints:
     """At most `most` places in `range(count)`, evenly spaced from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def well_tracked(frames: Floats) -> Bools:
+    """False for aligned frames that scaling by a mistracked spine has blown up."""
+    reach = np.abs(frames[:, :-1]).max(axis=(1, 2))
+    usual: Bools = reach <= 2 * np.median(reach)
+    return usual

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from roweisposes_cli import artifacts, tables
-from roweisposes_cli.arrays import blocks
+from roweisposes_cli.arrays import blocks, unit
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
@@ -16,12 +16,13 @@ from roweisposes_cli.poses import keyposes
 from roweisposes_cli.readers.tables.records import read_records
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import FAINT, GREY, TINT, WHITE
-from roweisposes_cli.report.sampling import sample_of, spread
+from roweisposes_cli.report.sampling import sample_of, spread, well_tracked
 from roweisposes_cli.report.sticks import SIDES, Sticks
 from roweisposes_cli.settings import Config
 
 TABLE = "pose-labels.csv"
 MOST_FRAMES = 384
+_FRAMES_CLUSTERED = 3000
 _COLUMNS = ("number", "group", "clip", "frame", "pose", "action", "subject")
 _ON_A_SHEET, _IN_A_ROW = 48, 6
 _VIEW, _CELL = (58, 72), (126, 94)
@@ -66,14 +67,16 @@ def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     clip, frame = keyposes.key_frames(features)
-    # A clip's first frame is nearly always the same stance, so few of them are wanted.
-    wanted = (frame > 0) | (np.bincount(clip)[clip] == 1) | (clip % 4 == 0)
-    kept = np.flatnonzero(wanted)[spread(features, clip[wanted], MOST_FRAMES, config.seed)]
-    clip, frame = clip[kept], frame[kept]
     rows = features.offsets[clip] + frame
-    bodies = features.frames[rows, :-1].reshape(len(rows), -1)
+    pool = np.flatnonzero(well_tracked(features.frames[rows]))
+    pool = pool[spread(features, clip[pool], _FRAMES_CLUSTERED)]
+    # At one size, as tall and short people take the same poses.
+    bodies = unit(features.frames[rows[pool], :-1].reshape(len(pool), -1))
     group, centres = keyposes.cluster(bodies, config.poses.clusters, config.seed)
-    oddness = np.linalg.norm(bodies - centres[group], axis=1)
+    # Most key frames are of people standing about, so each group gets an equal share.
+    kept = spread(features, clip[pool], MOST_FRAMES, kinds=group)
+    clip, frame, rows, group = clip[pool[kept]], frame[pool[kept]], rows[pool[kept]], group[kept]
+    oddness = np.linalg.norm(bodies[kept] - centres[group], axis=1)
     if len(centres) > 2:
         group = np.argsort(leaves_list(linkage(centres, "average", optimal_ordering=True)))[group]
     columns = {"group": group + 1, "clip": features.name[clip], "frame": frame, "row": rows}
