@@ -111,7 +111,7 @@ class Canvas:
         """Write the drawing, once, to files of the `kind` that their endings name."""
         dpi = min(_DPI, 72 * np.sqrt(_MOST_PIXELS / self.size.prod()))
         with warnings.catch_warnings(), rc_context(_STYLE):
-            # A letter that no font has is drawn as a box; the page's tables show it.
+            # A letter that no font has is drawn as a box, and the page spells its name out.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             figure = self._figure()
             for path in paths:

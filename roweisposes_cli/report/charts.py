@@ -15,6 +15,7 @@ NO_EVENT = "no event"
 MOST_BARS = 120
 _BAR_LENGTH, _BAR_PITCH = 190, 13
 _SMALLEST_NUMBERED, _SMALLEST_NAMED = 14, 6  # sides of a matrix's cell
+_MOST_PLAIN = 12  # classes in a matrix without stripes
 _STRIPE = f"{GREY}0c"  # nearly transparent
 
 Interval = Sequence[float] | None
@@ -76,7 +77,7 @@ def draw_confusion(
     counts = np.array(confusion["matrix"])
     shares, cell = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), side / len(counts)
     # Stripes lead the eye from a cell to its names.
-    for stripe in np.arange(1, len(counts), 2) * cell:
+    for stripe in np.arange(1, len(counts), 2) * cell if len(counts) > _MOST_PLAIN else ():
         canvas.box(x, y + stripe, side, cell, _STRIPE)
         canvas.box(x + stripe, y, cell, side, _STRIPE)
     for row, column in np.argwhere(counts):

@@ -11,7 +11,9 @@ from roweisposes_cli.config import stored_config
 from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.experiments.metrics import Metrics, interval
 from roweisposes_cli.report import charts, mistakes, timeline
+from roweisposes_cli.report.canvas import NAME_ROOM
 from roweisposes_cli.report.inputs import Inputs, open_inputs
+from roweisposes_cli.report.lettering import legible
 from roweisposes_cli.report.model import model_section
 from roweisposes_cli.report.page import (
     Block,
@@ -38,7 +40,9 @@ def evaluation_page(folder: Path, metrics: Metrics) -> Page:
         )
     warnings, inputs = _warnings(metrics), None
     try:
-        inputs = open_inputs(folder, metrics, predictions)
+        # A live model has no picture, so its clips are needed only for timelines.
+        if "event_f1" in metrics or not stored_config(metrics).live:
+            inputs = open_inputs(folder, metrics, predictions)
     except UserError as error:
         warnings.append(f"The figures that need the clips or the model are left out: {error}")
         log.warning(warnings[-1])
@@ -48,7 +52,7 @@ def evaluation_page(folder: Path, metrics: Metrics) -> Page:
     else:
         title, tiles = "Recognising actions", _clip_tiles(metrics)
         sections = _clip_sections(metrics, predictions, inputs)
-    lead = [f"Method: {metrics['method']}", f"Protocol: {metrics['protocol']}"]
+    lead = [metrics["method"], f"Protocol: {metrics['protocol']}"]
     return Page(title, lead, warnings, tiles, [*sections, provenance_section(metrics)])
 
 
@@ -110,16 +114,15 @@ def _clip_sections(
     results = _rates(metrics, "Accuracy", intervals)
     matrix = charts.confusion_chart(metrics["confusion"])
     errors: list[Block] = [Figure("confusion", "Confusion", _MATRIX.format("action"), matrix)]
-    drawable = None if stored_config(metrics).live else inputs
     if hits["hit"].all():
         errors.insert(0, "There were no mistakes: every clip was recognised.")
     else:
         errors.append(mistakes.confused_pairs(predictions))
-        errors += [mistakes.worst_mistakes(drawable, predictions)] if drawable else []
+        errors += [mistakes.worst_mistakes(inputs, predictions)] if inputs else []
     sections = [Section("Results", results), Section("Mistakes", errors)]
     if poses := metrics.get("poses"):
         sections.append(_pose_section(poses))
-    return [*sections, model_section(drawable)] if drawable else sections
+    return [*sections, model_section(inputs)] if inputs else sections
 
 
 def _event_sections(
@@ -144,10 +147,14 @@ def _rates(metrics: Metrics, measure: str, intervals: Mapping[str, charts.Interv
         bars = charts.rate_bars(metrics["subject_rates"], of_mean=bounds)
         caption = "The whisker is the 95 % interval for the mean over subjects."
         blocks.append(Figure("by-subject", f"{measure} by subject", caption, bars))
+    if cut := [name for name in metrics["rates"] if not legible(name, NAME_ROOM, 8)]:
+        rows = [[name, percent(metrics["rates"][name])] for name in cut]
+        caption = "The figures shorten these names, or may lack some of their letters."
+        blocks.append(Table("Names in full", caption, [["Action", measure], *rows]))
     if groups := metrics["groups"]:
         keys = list(next(iter(groups.values())))
         rows = [
-            [name, *(score_text(key, own[key]) for key in keys)] for name, own in groups.items()
+            [name, *(score_text(key, own.get(key)) for key in keys)] for name, own in groups.items()
         ]
         caption = "Any action of a group counts as the group."
         blocks.append(Table("Groups of actions", caption, [["Group", *map(title_of, keys)], *rows]))

@@ -34,11 +34,20 @@ def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
     return shown
 
 
+def legible(text: str, room: float, size: float) -> bool:
+    """Whether a figure is sure to show all of a text."""
+    return fitted(text, room, size) == text and all(map(_in_the_font, text))
+
+
+def _in_the_font(letter: str) -> bool:
+    return bool(get_font(findfont(font(100))).get_char_index(ord(letter)))
+
+
 @cache
 def _letter_width(letter: str, bold: bool) -> float:
-    large = font(100, bold=bold)
-    if not get_font(findfont(large)).get_char_index(ord(letter)):
+    if not _in_the_font(letter):
         return _WIDEST_LETTER
+    large = font(100, bold=bold)
 
     def measured(text: str) -> float:
         return text_to_path.get_text_width_height_descent(text, large, ismath=False)[0]

@@ -53,7 +53,7 @@ def sweep_page(folder: Path, sweep: Value) -> Page:
         sections += [Section(f"Data set: {source['name']}", blocks)] if blocks else []
     sections.append(provenance_section(sweep, "The best config"))
     protocols = {cell["metrics"]["protocol"]: 0 for cell in sweep["cells"] if cell["metrics"]}
-    lead = [f"Best method: {sweep['method']}", f"Protocol: {'; '.join(protocols)}"]
+    lead = [f"The best is {sweep['method']}", f"Protocol: {'; '.join(protocols)}"]
     warnings = [f"{counted(len(failed), 'cell')} failed; see the causes below."] if failed else []
     if any(cell.get("guesses") for cell in sweep["cells"]):
         warnings.append("Some predictions are guesses, as they are in the authors' code.")

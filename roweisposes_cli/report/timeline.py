@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roweisposes_cli import artifacts
-from roweisposes_cli.arrays import Ints
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.clips import Clips, Spans
 from roweisposes_cli.errors import counted
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import AMBER, BLUE, GREY, INK, RED, SKY, TINT, WHITE
 from roweisposes_cli.report.page import Figure, Page, Section, Table, Tile
 from roweisposes_cli.tables import percent
 
-MOST_LINES = 24
+MOST_LINES = 32
 _MOST_LISTED = 1000
 _LEAST_OVERLAP = 0.5
 _WIDTH, _LINE, _LANE, _NAME_ROOM = 660, 58, 8, 110
@@ -62,7 +62,7 @@ def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -
     listed = Table("Events", caption, [heading, *rows], left=2) if rows else "Nothing was detected."
     page = Page(
         "Spotted actions",
-        [f"Method: {method}"],
+        [method],
         [],
         tiles,
         [Section("Recordings", [figure, listed])],
@@ -110,19 +110,21 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
 def marks_of(clips: Clips, events: Events) -> dict[int, list[Mark]]:
     """Each recording's spans and detections. One span makes at most one detection right."""
     place = {name: clip for clip, name in enumerate(clips.name)}
+    spans, labelled = clips.spans, _has_spans(clips)
     marks: dict[int, list[Mark]] = defaultdict(list)
-    for clip, action, start, end in zip(*(clips.spans or ()), strict=True):
-        marks[clip].append(Mark(start, end, action, "missed"))
+    found: set[int] = set()
     for event in events:
-        own = marks[place[event["clip"]]]
-        found = Mark(event["start"], event["end"], event["action"], "detection")
-        overlaps = [_overlap(found, span) if span.kind == "missed" else 0 for span in own]
-        if max(overlaps, default=0) >= _LEAST_OVERLAP:
-            best = np.argmax(overlaps)
-            own[best] = own[best]._replace(kind="true span")
-        elif _has_spans(clips):
-            found = found._replace(kind="false alarm")
-        own.append(found)
+        clip, kind = place[event["clip"]], "detection"
+        if spans and labelled:
+            overlaps = _overlaps(spans, clip, event)
+            overlaps[list(found)] = 0
+            if overlaps.max() >= _LEAST_OVERLAP:
+                found.add(int(overlaps.argmax()))
+            else:
+                kind = "false alarm"
+        marks[clip].append(Mark(event["start"], event["end"], event["action"], kind))
+    for row, (clip, action, start, end) in enumerate(zip(*(spans or ()), strict=True)):
+        marks[clip].append(Mark(start, end, action, "true span" if row in found else "missed"))
     return marks
 
 
@@ -130,10 +132,13 @@ def _has_spans(clips: Clips) -> bool:
     return clips.spans is not None and len(clips.spans.clip) > 0
 
 
-def _overlap(first: Mark, second: Mark) -> float:
-    both = min(first.end, second.end) - max(first.start, second.start)
-    either = max(first.end, second.end) - min(first.start, second.start)
-    return both / either if first.action == second.action and either else 0
+def _overlaps(spans: Spans, clip: int, event: Mapping[str, Any]) -> Floats:
+    """Intersection over union with each span; 0 for those of other recordings or actions."""
+    both = np.minimum(spans.end, event["end"]) - np.maximum(spans.start, event["start"])
+    either = np.maximum(spans.end, event["end"]) - np.minimum(spans.start, event["start"])
+    rivals = (spans.clip == clip) & (spans.action == event["action"]) & (either > 0)
+    overlaps: Floats = np.divide(both, either, out=np.zeros(len(both)), where=rivals)
+    return overlaps
 
 
 def _interest(marks: list[Mark]) -> tuple[int, int]:

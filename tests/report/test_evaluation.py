@@ -41,7 +41,13 @@ def test_the_page_stands_alone_and_odd_names_stay_text(run, mislabelled, read):
     assert not re.search(r"<script|<b>|<i>|https?:|src=\"(?!data:)", source)
     assert str(folder) not in source.partition("How it was made</h2>")[0]
     accuracy = tables.percent(json.loads((folder / "metrics.json").read_text("utf-8"))["accuracy"])
-    for words in ("Made <b>up</b>.", ODD_NAMES["bow"], f"Accuracy {accuracy}", "<i> 100.0 %"):
+    for words in (
+        "Made <b>up</b>.",
+        ODD_NAMES["bow"],
+        "w" * 300,
+        f"Accuracy {accuracy}",
+        "<i> 100.0 %",
+    ):
         assert words in read(page)
     assert source.count("<img") == len(list(figures.glob("*.png"))) == 7
     for picture in figures.glob("*.png"):

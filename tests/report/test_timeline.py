@@ -21,7 +21,7 @@ def event(action, start, end):
 def test_misses_and_false_alarms_are_told_apart(recording):
     events = [event("bow", 1, 3), event("bow", 1.1, 3), event("bow", 5, 7), event("wave", 6.5, 9)]
     kinds = [mark.kind for mark in marks_of(recording, events)[0]]
-    assert kinds == ["true span", "missed", "detection", *["false alarm"] * 3]
+    assert kinds == ["detection", *["false alarm"] * 3, "true span", "missed"]
 
 
 def test_without_spans_no_detection_is_called_false(recording, tmp_path, read):
