@@ -14,6 +14,12 @@ _COORDINATES = "Fisherposes/78a2dad0e0fe2e24a6fe4044b8c8d2b4791749d9"
 _LABELS = "Roweisposes/8970a1f22543b12069d575a631d8766b0bbb07d9"
 
 
+class File(NamedTuple):
+    path: Path
+    remote: str  # below a mirror
+    blob_id: str
+
+
 class Authors(NamedTuple):
     title: str
     code_folder: str
@@ -36,6 +42,15 @@ class Authors(NamedTuple):
     @property
     def labels(self) -> Path:
         return self.coordinates.with_name("state.mat")
+
+    @property
+    def files(self) -> tuple[File, File]:
+        coordinates = f"{_COORDINATES}/{self.code_folder}/dataset/{self.title}.mat"
+        labels = f"{_LABELS}/Code_{self.title}/saved_files/state.mat"
+        return (
+            File(self.coordinates, coordinates, self.coordinates_id),
+            File(self.labels, labels, self.labels_id),
+        )
 
     @property
     def run_command(self) -> str:
@@ -85,15 +100,7 @@ def blob_id(path: Path) -> str:
 
 def fetch(dataset: Authors, mirror: str = MIRROR) -> None:
     """Download what is not there yet. A file moves into place only once its id is checked."""
-    title = dataset.title
-    for path, remote, expected in (
-        (
-            dataset.coordinates,
-            f"{_COORDINATES}/{dataset.code_folder}/dataset/{title}.mat",
-            dataset.coordinates_id,
-        ),
-        (dataset.labels, f"{_LABELS}/Code_{title}/saved_files/state.mat", dataset.labels_id),
-    ):
+    for path, remote, expected in dataset.files:
         if not path.exists():
             _download(f"{mirror.rstrip('/')}/{remote}", path, expected)
         elif blob_id(path) != expected:
@@ -104,11 +111,17 @@ def _download(url: str, path: Path, expected: str) -> None:
     import pooch
 
     log.info(f"Downloading {url}")
-    download: Any = pooch.HTTPDownloader(timeout=60)
+    # Streaming would leave the connection open after an HTTP error.
+    download: Any = pooch.HTTPDownloader(timeout=60, stream=False)
     with artifacts.replacing(path) as scratch:
         try:
             download(url, str(scratch), None)
         except OSError as error:  # which includes every error of the requests library
-            raise UserError(f"{url} could not be downloaded: {error}") from error
+            raise UserError(
+                f"{url} could not be downloaded: {error}. Try again, or name a --mirror."
+            ) from error
         if (found := blob_id(scratch)) != expected:
-            raise UserError(f"{url} has the id {found}, not {expected}, so it was not kept.")
+            raise UserError(
+                f"{url} has the id {found}, not the authors' {expected}, so it was not kept. "
+                "Try again, or name another --mirror."
+            )

@@ -85,18 +85,21 @@ def sweep(
             raise click.UsageError(
                 "With a spec, pose labels and reading options go in its [[data]]."
             )
-        cells = spec.plan_from_file(source, choice, axes)
+        planned = spec.plan_from_file(source, choice, axes)
     elif axes:
         dataset = plan.Dataset(source.stem, source, pose_labels, reading)
-        cells = plan.make_plan([dataset], choice.resolve(), plan.grid(axes))
+        planned = plan.make_plan([dataset], choice, plan.grid(axes))
     else:
         raise click.UsageError("Say what to sweep, as in --grid subspace.r2=0.5,0.9.")
-    summary = sweeps.sweep(cells, output, options)
-    show(summary, as_json, render.sweep)
+    summary = sweeps.sweep(planned, output, options)
+    show(summary, as_json, render.sweep if summary["cells"] else lambda _: "This shard is empty.")
     if summary["failed"] and not options.dry_run:
         raise UserError(f"{counted(summary['failed'], 'cell')} failed. A rerun tries them again.")
     if summary["missing"] and options.gather:
-        raise UserError(f"{counted(summary['missing'], 'cell')} still missing. Run their shards.")
+        raise UserError(
+            f"{counted(summary['missing'], 'cell')} still missing in {output}. Run the shards "
+            "again, with the same data, config, version and --nested as here."
+        )
 
 
 @click.command()
@@ -121,7 +124,7 @@ def reproduce(table: str, output: Path, seeds: int, jobs: int, as_json: bool) ->
 
     make = reproduce.table1 if table == "table1" else reproduce.body_states
     result = make(output, seeds, jobs)
-    result.write(output / table)
+    result.write(output, table)
     value = {"warnings": result.warnings, "rows": result.rows, "others": result.others}
     show(value, as_json, lambda _: result.as_text())
 

@@ -1,7 +1,7 @@
 """Published and reproduced figures side by side: for a terminal, Markdown, LaTeX and CSV."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,18 +57,18 @@ class Reproduction(NamedTuple):
         return "\n\n".join([*map(_wrapped, self.warnings), *map(Table.as_text, self.tables), notes])
 
     def write(self, folder: Path, name: str) -> None:
-        formats = {"md": (str, Table.as_markdown), "tex": (tables.latex_text, Table.as_latex)}
+        markdown = self._document(Table.as_markdown, str)
+        latex = self._document(Table.as_latex, tables.latex_text)
         blank = dict.fromkeys(self.rows[0])
         rows = [blank | row for row in (*self.others, *self.rows)]
         with artifacts.filling(folder) as scratch:
-            for suffix, (text, table) in formats.items():
-                parts = [
-                    *map(text, self.warnings),
-                    *map(table, self.tables),
-                    *map(text, self.notes),
-                ]
-                artifacts.write_text(scratch / f"{name}.{suffix}", "\n\n".join(parts) + "\n")
+            artifacts.write_text(scratch / f"{name}.md", markdown + "\n")
+            artifacts.write_text(scratch / f"{name}.tex", latex + "\n")
             tables.write_rows(scratch / f"{name}.csv", "table", list(blank), rows)
+
+    def _document(self, table: Callable[[Table], str], text: Callable[[str], str]) -> str:
+        parts = (*map(text, self.warnings), *map(table, self.tables), *map(text, self.notes))
+        return "\n\n".join(parts)
 
 
 def percentages(rows: Sequence[Row], side: str) -> list[str]:

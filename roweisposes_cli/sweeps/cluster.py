@@ -1,58 +1,82 @@
 """Compute cells on a Dask distributed cluster."""
 
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from distributed import Client, WorkerPlugin, as_completed, get_worker
+from distributed import (
+    CancelledError,
+    Client,
+    KilledWorker,
+    SchedulerPlugin,
+    WorkerPlugin,
+    as_completed,
+    get_worker,
+)
 
-from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, log
-from roweisposes_cli.sweeps.local import Finished
 from roweisposes_cli.sweeps.plan import Cell
-from roweisposes_cli.sweeps.worker import Record, Worker, failure
+from roweisposes_cli.sweeps.worker import Data, Finished, Record, Worker, failure
 
 
-class _Data(WorkerPlugin):  # type: ignore[misc]
+class _HoldData(WorkerPlugin):  # type: ignore[misc]
     """Unlike scattered data, a plugin outlives any worker and reaches those that join later."""
 
-    def __init__(self, data: Mapping[str, Clips]) -> None:
+    def __init__(self, data: Data) -> None:
         self.data = data
 
     def setup(self, worker: Any) -> None:
         self.worker = Worker(self.data)
 
 
-def compute_on_cluster(data: Mapping[str, Clips], cells: Sequence[Cell], address: str) -> Finished:
+class _FreeData(SchedulerPlugin):  # type: ignore[misc]
+    """Removes a client's plugins when it leaves, which a killed sweep could not do itself."""
+
+    def __init__(self, client: str) -> None:
+        self.client = client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            scheduler.remove_plugin(name=client)
+            scheduler.loop.add_callback(scheduler.unregister_worker_plugin, comm=None, name=client)
+
+
+def compute_on_cluster(data: Data, cells: Sequence[Cell], address: str) -> Finished:
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
-    name = f"roweisposes-{uuid.uuid4().hex}"
     with client:
-        client.register_plugin(_Data(data), name=name)
+        try:
+            client.register_plugin(_FreeData(client.id), name=client.id)
+            client.register_plugin(_HoldData(data), name=client.id)
+        except (ImportError, AttributeError) as error:
+            raise UserError(
+                f"The cluster at {address} cannot load this sweep: {error}. Install this version "
+                "of roweisposes where its scheduler and workers run."
+            ) from error
         if not client.nthreads():
             log.info(f"Waiting for a worker to join {address}.")
-        try:
-            futures = {
-                client.submit(_compute, name, cell, priority=-place, pure=False): cell
-                for place, cell in enumerate(cells)
-            }
-            for future in as_completed(futures, loop=client.loop):
-                try:
-                    record = future.result()
-                except Exception as error:
-                    if client.status != "running":
-                        raise UserError(
-                            f"The scheduler at {address} went away. Finished cells are kept; "
-                            "run the sweep again."
-                        ) from error
-                    record = failure(error)
-                yield futures.pop(future), record
-        finally:
-            if client.status == "running":
-                client.cancel(list(futures))
-                client.unregister_worker_plugin(name)
+        futures = {
+            client.submit(_compute, client.id, cell, priority=-place, pure=False): cell
+            for place, cell in enumerate(cells)
+        }
+        for future in as_completed(futures, loop=client.loop):
+            yield futures.pop(future), _record(future, address)
+
+
+def _record(future: Any, address: str) -> Record:
+    try:
+        record: Record = future.result()
+    except (CancelledError, OSError) as error:
+        raise UserError(
+            f"The scheduler at {address} went away or dropped the work. Finished cells are kept; "
+            "run the sweep again."
+        ) from error
+    except KilledWorker:
+        return {"error": "Every worker that tried it died, perhaps out of memory."}
+    except Exception as error:
+        return failure(error)
+    return record
 
 
 def _compute(plugin: str, cell: Cell) -> Record:

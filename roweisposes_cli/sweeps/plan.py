@@ -1,19 +1,18 @@
 """What a sweep is to compute: its data sets, and one cell for each setting of each."""
 
 import itertools
-import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from roweisposes_cli import poses, training
 from roweisposes_cli.artifacts import fingerprint
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.config import with_settings
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.config import Choice, flatten, load_config, with_settings
+from roweisposes_cli.errors import UserError, listing, log
 from roweisposes_cli.provenance import code_fingerprint
 from roweisposes_cli.readers import load_clips
 from roweisposes_cli.settings import Config
@@ -28,8 +27,8 @@ Settings = dict[str, Any]
 class Dataset:
     name: str
     source: Path
-    pose_labels: Path | None
-    reading: Mapping[str, Any]
+    pose_labels: Path | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def clips(self) -> Clips:
@@ -37,10 +36,13 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.clips.fingerprint, *(self.clips.pose_labels or ()))
+        # The frames too, since the digests in a clips.npz do not notice an edit of its arrays.
+        clips = self.clips
+        return fingerprint(clips.fingerprint, clips.frames, *(clips.pose_labels or ()))
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True)
+class Cell:
     dataset: str
     data: str  # the data set's fingerprint
     settings: Settings
@@ -49,53 +51,42 @@ class Cell(NamedTuple):
     # Whether this scores the config inside each training fold, which `--nested` chooses by.
     inner: bool = False
 
-    @property
+    @cached_property
     def id(self) -> str:
         """Names the result, so that none is reused once its data, config or code has changed."""
         config = self.config.model_dump(mode="json", exclude={"name"})
         return fingerprint(self.data, config, self.code, self.inner)
-
-    @property
-    def candidate(self) -> str:
-        """Equal for cells that differ only in seed or data set."""
-        return json.dumps({key: value for key, value in self.settings.items() if key != "seed"})
 
 
 class Plan(NamedTuple):
     datasets: Sequence[Dataset]
     cells: list[Cell]
 
+    def shard(self, number: int, count: int) -> Self:
+        """It never depends on what is done, so shards that start at any time cover the plan."""
+        return self._replace(cells=stretch(in_sharing_order(self.cells), number, count))
+
 
 def grid(values: Mapping[str, Sequence[Any]]) -> list[Settings]:
     refuse_if_too_many(math.prod(map(len, values.values())))
     if empty := [key for key, listed in values.items() if not listed]:
-        raise UserError(f"There is no value to try for {empty[0]}.")
+        raise UserError(f"There is no value to try for {empty[0]}. Give one or more.")
     return [dict(zip(values, point, strict=True)) for point in itertools.product(*values.values())]
 
 
-def refuse_if_too_many(count: int) -> None:
-    if count > MOST_CELLS:
-        raise UserError(f"That makes {count:,} cells. The limit is {MOST_CELLS:,}.")
-
-
-def make_plan(datasets: Sequence[Dataset], base: Config, points: Sequence[Settings]) -> Plan:
-    """Check everything that can be checked before any cell runs."""
+def make_plan(datasets: Sequence[Dataset], choice: Choice, points: Sequence[Settings]) -> Plan:
+    """A cell for each point on each data set. What would fail every cell is refused here."""
     refuse_if_too_many(len(datasets) * len(points))
+    base = load_config(choice.source or "default")
     # Equal configs are one cell, however their values were typed.
-    tried = {
-        config.model_dump_json(): (point, config)
-        for point in points
-        for config in [with_settings(base, point)]
-    }
+    tried: dict[str, tuple[Settings, Config]] = {}
+    for point in points:
+        config = _config_at(point, base, choice.settings)
+        tried.setdefault(config.model_dump_json(), (point, config))
     configs = [config for _, config in tried.values()]
-    for key in points[0]:
-        if all(reasons := [config.why_ignored(key) for config in configs]):
-            raise UserError(f"Sweeping {key} would change nothing, because {reasons[0]}.")
-    labelled = next((config for config in configs if config.poses.method == "file"), configs[0])
+    _check_keys(flatten(points[0]), flatten(choice.settings), configs)
     for dataset in datasets:
-        poses.check_label_use(labelled, given=dataset.pose_labels is not None)
-        training.check_trainable(dataset.clips, configs[0])
-        make_split(dataset.clips, configs[0].evaluate.split, configs[0].seed)
+        _check_data(dataset, configs)
     cells = [
         Cell(dataset.name, dataset.fingerprint, point, config, code_fingerprint())
         for dataset in datasets
@@ -107,9 +98,51 @@ def make_plan(datasets: Sequence[Dataset], base: Config, points: Sequence[Settin
 def in_sharing_order(cells: Sequence[Cell]) -> list[Cell]:
     """Cells that share early stages side by side, so that a worker does those stages once."""
 
-    def stages(cell: Cell) -> str:
+    def early_stages(cell: Cell) -> str:
         config = cell.config
-        early = (config.preprocess, config.features, config.seed, config.poses)
-        return repr((cell.dataset, early, config.sequence.realign, cell.inner))
+        stages = (config.preprocess, config.features, config.seed, config.poses)
+        return repr((cell.data, stages, config.sequence.realign))
 
-    return sorted(cells, key=stages)
+    return sorted(cells, key=early_stages)
+
+
+def stretch(cells: Sequence[Cell], number: int, count: int) -> list[Cell]:
+    """One of `count` nearly equal runs of neighbouring cells."""
+    return list(cells[len(cells) * number // count : len(cells) * (number + 1) // count])
+
+
+def refuse_if_too_many(count: int) -> None:
+    if count > MOST_CELLS:
+        raise UserError(f"That makes {count:,} cells, and the limit is {MOST_CELLS:,}. Try fewer.")
+
+
+def _config_at(point: Settings, base: Config, fixed: Mapping[str, Any]) -> Config:
+    try:
+        return with_settings(base, flatten(fixed) | flatten(point))
+    except UserError as error:
+        where = listing(f"{key}={value}" for key, value in point.items())
+        raise UserError(f"In the cell {where}: {error}" if where else str(error)) from error
+
+
+def _check_keys(swept: Settings, fixed: Settings, configs: Sequence[Config]) -> None:
+    for key in swept | fixed:
+        # A fixed seed still decides a spec's random draws.
+        if key in swept and key in fixed and key != "seed":
+            raise UserError(f"{key} is both set and swept. Leave out one of the two.")
+        if all(config.why_ignored(key) for config in configs):
+            reason = configs[0].why_ignored(key)
+            if key in swept:
+                raise UserError(f"Sweeping {key} would change nothing, because {reason}.")
+            log.warning(f"{key} has no effect here, because {reason}.")
+
+
+def _check_data(dataset: Dataset, configs: Sequence[Config]) -> None:
+    first, clips = configs[0], dataset.clips
+    labelled = next((config for config in configs if config.poses.method == "file"), first)
+    try:
+        poses.check_label_use(labelled, given=dataset.pose_labels is not None)
+        training.check_trainable(clips, first)
+        if all(config.evaluate == first.evaluate for config in configs):
+            make_split(clips, first.evaluate.split, first.seed)
+    except UserError as error:
+        raise UserError(f"{dataset.source}: {error}") from error

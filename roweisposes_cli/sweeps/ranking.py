@@ -1,14 +1,16 @@
 """Choose among a sweep's cells, and say honestly what choosing is worth."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from roweisposes_cli.experiments.metrics import Metrics
-from roweisposes_cli.sweeps.plan import Cell
+from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.sweeps.plan import Dataset, Settings
+from roweisposes_cli.sweeps.store import Outcome
 
-# Whether more is better.
+# Whether more is better. The first of each kind is the default.
 CLIP_METRICS = {
     "accuracy": True,
     "balanced_accuracy": True,
@@ -23,47 +25,63 @@ EVENT_METRICS = {
     "false_alarms_per_hour": False,
 }
 _MORE_IS_BETTER = CLIP_METRICS | EVENT_METRICS
+_MEANS_OVER_CLIPS = ("accuracy", "brier")
 
 
 class Ranked(NamedTuple):
-    cell: Cell  # the first of those that were averaged
+    settings: Settings
+    runs: list[Outcome]  # under each seed, on each data set
     score: float
 
 
-def rank(cells: Sequence[Cell], results: Sequence[Metrics | None], metric: str) -> list[Ranked]:
-    """Settings from best to worst, averaged over seeds and data sets. Any failure bars one."""
-    together: dict[str, list[tuple[Cell, Metrics | None]]] = defaultdict(list)
-    for cell, result in zip(cells, results, strict=True):
-        together[cell.candidate].append((cell, result))
+def metric_for(datasets: Sequence[Dataset], asked: str | None) -> str:
+    untrimmed = {dataset.clips.spans is not None for dataset in datasets}
+    if len(untrimmed) > 1:
+        raise UserError("Trimmed and untrimmed data sets share no metric. Sweep them apart.")
+    known = list(EVENT_METRICS if untrimmed.pop() else CLIP_METRICS)
+    if asked and asked not in known:
+        raise UserError(f"--metric {asked} is not known for this data. {suggestion(asked, known)}")
+    return asked or known[0]
+
+
+def rank(outcomes: Sequence[Outcome], metric: str) -> list[Ranked]:
+    """Settings from best to worst, averaged over seeds and data sets. Ties keep their order."""
     ranked = [
-        Ranked(runs[0][0], fmean(result[metric] for _, result in runs if result))
-        for runs in together.values()
-        if all(result for _, result in runs)
+        Ranked(json.loads(settings), runs, fmean(run.metrics[metric] for run in runs))
+        for settings, runs in _candidates(outcomes).items()
     ]
     return sorted(ranked, key=lambda each: each.score, reverse=_MORE_IS_BETTER[metric])
 
 
-def nested_score(
-    cells: Sequence[Cell], outer: Sequence[Metrics], inner: Sequence[list[Metrics]], metric: str
-) -> dict[str, Any]:
+def nested_score(outcomes: Sequence[Outcome], metric: str) -> dict[str, Any]:
     """Let each training fold choose a cell by its inner score; test that cell on the fold."""
-    rivals: dict[tuple[str, int], list[int]] = defaultdict(list)
-    for place, cell in enumerate(cells):
-        rivals[cell.dataset, cell.config.seed].append(place)
-    choose = max if _MORE_IS_BETTER[metric] else min
-    pooled = metric == "accuracy"
-    fold_metric = metric.removeprefix("fold_mean_")
+    # Each seed chooses alone: under another seed's split, a test subject may have been trained on.
+    rivals: dict[tuple[str, int], list[Outcome]] = defaultdict(list)
+    for runs in _candidates(outcomes).values():
+        for run in runs:
+            rivals[run.cell.dataset, run.cell.config.seed].append(run)
     scores, choices = [], []
-    for (dataset, seed), places in rivals.items():
-        tested = []
-        for fold in range(len(inner[places[0]])):
-            _, best = choose(
-                ((inner[p][fold][metric], p) for p in places), key=lambda pair: pair[0]
-            )
-            tested.append(outer[best]["by_fold"][fold])
-            choices.append(
-                {"dataset": dataset, "seed": seed, "fold": fold, "settings": cells[best].settings}
-            )
-        weights = [fold["clips"] if pooled else 1 for fold in tested]
-        scores.append(fmean([fold[fold_metric] for fold in tested], weights))
+    for (dataset, seed), runs in rivals.items():
+        chosen = [_best_inside(runs, fold, metric) for fold in range(len(runs[0].inner))]
+        tested = [run.metrics["by_fold"][fold] for fold, run in enumerate(chosen)]
+        weights = [fold["clips"] if metric in _MEANS_OVER_CLIPS else 1 for fold in tested]
+        scores.append(fmean([fold[metric.removeprefix("fold_mean_")] for fold in tested], weights))
+        choices += [
+            {"dataset": dataset, "seed": seed, "fold": fold, "settings": run.cell.settings}
+            for fold, run in enumerate(chosen)
+        ]
     return {metric: fmean(scores), "choices": choices}
+
+
+def _best_inside(runs: Sequence[Outcome], fold: int, metric: str) -> Outcome:
+    choose = max if _MORE_IS_BETTER[metric] else min
+    return choose(runs, key=lambda run: run.inner[fold][metric])
+
+
+def _candidates(outcomes: Sequence[Outcome]) -> dict[str, list[Outcome]]:
+    """Cells that differ only in seed or data set, by their settings. Any failure bars them all."""
+    together = defaultdict(list)
+    for outcome in outcomes:
+        settings = {key: value for key, value in outcome.cell.settings.items() if key != "seed"}
+        together[json.dumps(settings)].append(outcome)
+    return {key: runs for key, runs in together.items() if all(run.metrics for run in runs)}

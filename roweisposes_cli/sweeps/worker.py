@@ -1,7 +1,8 @@
 """Compute one cell. Local, sharded and Dask sweeps all come through here."""
 
+import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from typing import Any
 
 from roweisposes_cli.clips import Clips
@@ -15,13 +16,15 @@ from roweisposes_cli.sweeps.plan import Cell
 
 INNER_FOLDS = 5
 
-Record = dict[str, Any]
+Data = Mapping[str, Clips]  # by fingerprint
+Record = dict[str, Any]  # one key: "metrics" or "error"
+Finished = Generator[tuple[Cell, Record], None, None]
 
 
 class Worker:
-    """Holds a sweep's data sets by fingerprint, and the stages of the cell it last computed."""
+    """Holds a sweep's data sets, and the stages of the cell it last computed."""
 
-    def __init__(self, data: Mapping[str, Clips]) -> None:
+    def __init__(self, data: Data) -> None:
         self._data = data
         self._latest: tuple[object, Corpus] | None = None
         self._lock = threading.Lock()
@@ -29,13 +32,18 @@ class Worker:
     def compute(self, cell: Cell) -> Record:
         """The cell's metrics or, whatever went wrong, its cause: other cells must go on."""
         try:
-            return {"metrics": self._metrics(cell)}
+            metrics = self._metrics(cell)
+            json.dumps(metrics, allow_nan=False)  # what cannot be stored fails this cell alone
+            return {"metrics": metrics}
         except Exception as error:
             return failure(error)
 
     def _metrics(self, cell: Cell) -> Metrics | list[Metrics]:
         if cell.code != code_fingerprint():
-            raise UserError("This worker runs another version of roweisposes than the sweep does.")
+            raise UserError(
+                "Its worker runs other code than the sweep does. Install one version of "
+                "roweisposes everywhere, and restart the workers."
+            )
         corpus, config = self._corpus(cell), cell.config
         if not cell.inner:
             return cross_validate(corpus, config).metrics
@@ -57,9 +65,8 @@ class Worker:
 
 
 def failure(error: BaseException) -> Record:
-    return {
-        "error": str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    }
+    kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+    return {"error": f"{kind}{error}"}
 
 
 def numbers(metrics: Metrics) -> Metrics:
