@@ -31,6 +31,8 @@ _BEFORE_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
 # Whatever the user's matplotlibrc says, nothing here is to be laid out again.
 _STYLE: Any = {"savefig.bbox": None, "figure.autolayout": False}
 
+Size = tuple[float, float]  # width and height
+
 
 class Canvas:
     def __init__(self) -> None:
@@ -160,7 +162,7 @@ class Canvas:
         return figure
 
 
-def grid(count: int, columns: int, cell: tuple[float, float], top: float = 0) -> Floats:
+def grid(count: int, columns: int, cell: Size, top: float = 0) -> Floats:
     """The top left corners of `count` cells, in reading order."""
     row, column = np.divmod(np.arange(count), columns)
     return np.column_stack([column * float(cell[0]), top + row * float(cell[1])])

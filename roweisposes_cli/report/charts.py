@@ -56,8 +56,9 @@ def _draw_bar(
 
 def confusion_chart(confusion: Mapping[str, Any]) -> Canvas:
     canvas, count = Canvas(), len(confusion["labels"])
-    side = min(max(16 * count, 160), 34 * count, 640)
+    side = min(max(16 * count, 200), 34 * count, 640)
     draw_confusion(canvas, confusion, 0, 0, side)
+    draw_confusion_key(canvas, -28, side / count)
     canvas.text(side / 2, -10, "predicted", "center", colour=GREY)
     canvas.text(side + 10, side / 2, "true", "center", colour=GREY, degrees=-90)
     return canvas
@@ -82,8 +83,7 @@ def draw_confusion(
         canvas.box(x + stripe, y, cell, side, _STRIPE)
     for row, column in np.argwhere(counts):
         share, left, top = shares[row, column], x + column * cell, y + row * cell
-        # Even a single mistake must show.
-        fill, ink = shade(0.12 + 0.75 * share**0.7, "Blues" if row == column else "Oranges")
+        fill, ink = _cell_colours(share, right=row == column)
         canvas.box(left, top, cell, cell, fill)
         if cell >= _SMALLEST_NUMBERED:
             number = f"{100 * share:.0f}" if share > 0.005 else "<1"
@@ -98,6 +98,23 @@ def draw_confusion(
         if name_columns:
             below, slant = (x + along, y + side + 5), 45 if cell >= _SMALLEST_NUMBERED else 90
             canvas.text(*below, name, "right", size=size, room=NAME_ROOM, degrees=slant)
+
+
+def draw_confusion_key(canvas: Canvas, y: float, cell: float) -> None:
+    """What the shades mean, if cells of this size are too small for numbers."""
+    if cell >= _SMALLEST_NUMBERED:
+        return
+    for x, word in ((0, "right"), (190, "wrong")):
+        left = x + canvas.text(x, y, word, colour=GREY) + 5
+        for step, share in enumerate((0.01, 0.1, 0.5, 1)):
+            fill, ink = _cell_colours(share, right=word == "right")
+            canvas.box(left + 34 * step, y - 6, 34, 12, fill)
+            canvas.text(left + 34 * step + 17, y, percent(share, 0), "center", size=7, colour=ink)
+
+
+def _cell_colours(share: float, *, right: bool) -> tuple[str, str]:
+    # Even a single mistake must show.
+    return shade(0.12 + 0.75 * share**0.7, "Blues" if right else "Oranges")
 
 
 def draw_legend(canvas: Canvas, names: Sequence[str], y: float, width: float) -> None:

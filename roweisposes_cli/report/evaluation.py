@@ -15,15 +15,8 @@ from roweisposes_cli.report.canvas import NAME_ROOM
 from roweisposes_cli.report.inputs import Inputs, open_inputs
 from roweisposes_cli.report.lettering import legible
 from roweisposes_cli.report.model import model_section
-from roweisposes_cli.report.page import (
-    Block,
-    Figure,
-    Page,
-    Section,
-    Table,
-    Tile,
-    provenance_section,
-)
+from roweisposes_cli.report.origin import origin_section
+from roweisposes_cli.report.page import Block, Figure, Page, Section, Table, Tile
 from roweisposes_cli.report.wording import score_text, title_of
 from roweisposes_cli.tables import percent
 
@@ -53,7 +46,7 @@ def evaluation_page(folder: Path, metrics: Metrics) -> Page:
         title, tiles = "Recognising actions", _clip_tiles(metrics)
         sections = _clip_sections(metrics, predictions, inputs)
     lead = [metrics["method"], f"Protocol: {metrics['protocol']}"]
-    return Page(title, lead, warnings, tiles, [*sections, provenance_section(metrics)])
+    return Page(title, lead, warnings, tiles, [*sections, origin_section(metrics)])
 
 
 def _warnings(metrics: Metrics) -> list[str]:

@@ -1,5 +1,6 @@
 """Open again what an evaluation was made from, and refuse it if it has changed since."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,7 +42,7 @@ def open_inputs(folder: Path, metrics: Metrics, predictions: pd.DataFrame) -> In
 
 def without_folder(error: UserError, folder: Path) -> str:
     """A page is passed on to others, so it names files only relative to itself."""
-    return str(error) if folder == Path() else str(error).replace(f"{folder / '_'}"[:-1], "")
+    return str(error) if folder == Path() else str(error).replace(f"{folder}{os.sep}", "")
 
 
 def check_unchanged(path: Path, *, same: bool) -> None:
@@ -55,10 +56,10 @@ def fit_quickly(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
 
 
 def _cross_validated(files: Mapping[str, Path], metrics: Metrics, _: pd.DataFrame) -> Inputs:
-    corpus, _, fingerprint = stages.open_labelled(files["features"], files["poses"], Choice())
+    corpus, _config, fingerprint = stages.open_labelled(files["features"], files["poses"], Choice())
     check_unchanged(files["poses"], same=fingerprint == metrics["inputs"])
     config, recognizer = stored_config(metrics), None
-    if "model" in files and files["model"].is_file():
+    if "model" in files and files["model"].is_file() and not config.live:
         header = artifacts.load_header(files["model"], "model")
         if all(header.get(key) == metrics[key] for key in ("inputs", "config")):
             recognizer = Recognizer.load(files["model"])

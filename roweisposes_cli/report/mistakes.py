@@ -71,7 +71,7 @@ def _study(inputs: Inputs, fold: int, mistakes: pd.DataFrame) -> Study:
         recognizer = fit_quickly(corpus, among, config)
     # An action's phases are seen only in its own clips.
     own = np.isin(corpus.features.action[among], mistakes[["action", "predicted"]].to_numpy(str))
-    among = among[own] if config.soft else among
+    among = among[own] if config.soft and own.any() else among
     return Study(recognizer, Corpus(sample_of(corpus.features, _CLIPS_STUDIED, among), corpus.rig))
 
 

@@ -1,13 +1,12 @@
 """What a page is made of, and how it becomes one HTML file."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from roweisposes_cli.config import stored_config, to_toml
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.files import FigureName
 from roweisposes_cli.tables import Cells
@@ -72,14 +71,3 @@ class Page(NamedTuple):
             lstrip_blocks=True,
         )
         return templates.get_template("page.html").render(page=self, saved=saved, linked=linked)
-
-
-def provenance_section(result: Mapping[str, Any], config_title: str = "Config") -> Section:
-    config = stored_config(result)
-    facts = [["seed", str(config.seed)], *map(list, result["versions"].items())]
-    blocks: list[Block] = [
-        Listing("Command", result["command"]),
-        Table("Seed and versions", "", [["", ""], *facts]),
-        Listing(config_title, to_toml(config)),
-    ]
-    return Section("How it was made", blocks)

@@ -7,7 +7,7 @@ import numpy as np
 
 from roweisposes_cli.report import embedding
 from roweisposes_cli.report.canvas import Canvas
-from roweisposes_cli.report.charts import draw_confusion, draw_legend
+from roweisposes_cli.report.charts import draw_confusion, draw_confusion_key, draw_legend
 from roweisposes_cli.report.study import Study
 
 _SIDE, _GAP, _HEADING = 215, 12, 26
@@ -20,6 +20,7 @@ def confusion_panels(panels: Mapping[Place, tuple[str, Sequence[Mapping[str, Any
     canvas = Canvas()
     matrices = [matrix for _, own in panels.values() for matrix in own]
     labels = list(dict.fromkeys(label for matrix in matrices for label in matrix["labels"]))
+    draw_confusion_key(canvas, -32, _SIDE / len(labels))
     for (row, column), (title, own) in panels.items():
         total = np.zeros((len(labels), len(labels)), dtype=int)
         for matrix in own:

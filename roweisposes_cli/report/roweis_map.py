@@ -32,7 +32,9 @@ def roweis_map(scores: Mapping[Point, float], metric: str, best: Point) -> Canva
         canvas.box(x, 0, _SIDE, _SIDE, "none", FAINT)
         for point, share in shares.items():
             place = x + point[0] * _SIDE, (1 - point[1]) * _SIDE
-            canvas.dots(place, shade(share, _SCALE)[0], 9, edge=RED if point == best else "none")
+            if point == best:
+                canvas.dots(place, RED, 14)
+            canvas.dots(place, shade(share, _SCALE)[0], 9, edge=WHITE)
         _draw_axes(canvas, x, [{0: 0, 0.5: 0.5, 1: 1}] * 2)
     _draw_scale(canvas, x, title_of(metric), text(low), text(high))
     return canvas

@@ -9,7 +9,7 @@ from roweisposes_cli import skeleton
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.preprocess import PATH
-from roweisposes_cli.report.canvas import Canvas, grid
+from roweisposes_cli.report.canvas import Canvas, Size, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, RED
 
 # Degrees that the viewer has walked from a body's front towards its right. An aligned body has
@@ -45,7 +45,7 @@ class Sticks(NamedTuple):
         canvas: Canvas,
         frames: Floats,
         corners: Floats,
-        cell: tuple[float, float],
+        cell: Size,
         view: ArrayLike = OBLIQUE,
         behind: Floats | None = None,
     ) -> None:
@@ -68,13 +68,7 @@ class Sticks(NamedTuple):
         _draw_bodies(canvas, names, points[: len(frames)] + floors, cell[1])
 
     def draw_in_full(
-        self,
-        canvas: Canvas,
-        frames: Floats,
-        corners: Floats,
-        cell: tuple[float, float],
-        *,
-        stacked: bool = False,
+        self, canvas: Canvas, frames: Floats, corners: Floats, cell: Size, *, stacked: bool = False
     ) -> None:
         """Each frame in every one of `views`, in cells side by side or `stacked`."""
         count = len(self.views)
@@ -93,7 +87,7 @@ class Sticks(NamedTuple):
         return names, np.stack([across, -y], axis=-1)
 
 
-def _scales(extents: Floats, cell: tuple[float, float]) -> Floats:
+def _scales(extents: Floats, cell: Size) -> Floats:
     """One scale for nearly all; the few wild frames shrink alone rather than shrink the rest."""
     needs = np.nan_to_num(extents / (np.array(cell) - 2 * _PADDING)).max(axis=1)
     typical = np.median(needs[needs > 0]) if needs.any() else 1

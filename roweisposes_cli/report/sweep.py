@@ -14,15 +14,8 @@ from roweisposes_cli.errors import UserError, counted, log
 from roweisposes_cli.report import embedding, panels
 from roweisposes_cli.report.effects import effects_chart
 from roweisposes_cli.report.inputs import check_unchanged, fit_quickly, without_folder
-from roweisposes_cli.report.page import (
-    Block,
-    Figure,
-    Page,
-    Section,
-    Table,
-    Tile,
-    provenance_section,
-)
+from roweisposes_cli.report.origin import origin_section
+from roweisposes_cli.report.page import Block, Figure, Page, Section, Table, Tile
 from roweisposes_cli.report.roweis_map import Point, name_of, nine_of, roweis_map
 from roweisposes_cli.report.sampling import sample_of
 from roweisposes_cli.report.study import Study
@@ -51,7 +44,7 @@ def sweep_page(folder: Path, sweep: Value) -> Page:
             for block in _dataset_blocks(folder, sweep, source)
         ]
         sections += [Section(f"Data set: {source['name']}", blocks)] if blocks else []
-    sections.append(provenance_section(sweep, "The best config"))
+    sections.append(origin_section(sweep, "The best config"))
     protocols = {cell["metrics"]["protocol"]: 0 for cell in sweep["cells"] if cell["metrics"]}
     lead = [f"The best is {sweep['method']}", f"Protocol: {'; '.join(protocols)}"]
     warnings = [f"{counted(len(failed), 'cell')} failed; see the causes below."] if failed else []

@@ -121,6 +121,15 @@ def test_a_scored_model_is_drawn_until_it_is_replaced(run, mislabelled, drawn, r
     assert "model.npz has changed" in read(write_report(scored))
 
 
+def test_a_model_that_knows_none_of_the_actions_is_reported(run, few_clips, drawn, read, tmp_path):
+    strange = few_clips.action == "wave"
+    model = run(few_clips[~strange]) / "model.npz"
+    few_clips[strange].save(tmp_path / "new.npz")
+    stages.evaluate_model(model, tmp_path / "new.npz", {}, tmp_path / "scored", Choice())
+    assert "nothing to draw" in read(write_report(tmp_path / "scored"))
+    assert "not among the training clips" in drawn["mistakes"]
+
+
 def test_flat_upper_bodies_without_subjects_are_drawn(run, mislabelled, drawn):
     upper = [not re.search("hip|knee|ankle|foot|spine", joint) for joint in mislabelled.joints]
     clips = replace(

@@ -3,8 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roweisposes_cli import synthetic
+from roweisposes_cli import artifacts, stages, synthetic
 from roweisposes_cli.clips import Spans
+from roweisposes_cli.config import Choice, load_config
+from roweisposes_cli.provenance import provenance
+from roweisposes_cli.report import write_report
 from roweisposes_cli.report.timeline import MOST_LINES, marks_of, write_timeline_page
 
 
@@ -42,3 +45,31 @@ def test_of_a_long_recording_the_lines_with_errors_are_drawn(recording, tmp_path
     write_timeline_page(hours, [event("late", 9000, 9002)], "live", tmp_path / "spot.html")
     assert drawn["timeline"].count("s1") == MOST_LINES
     assert "late" in drawn["timeline"]
+
+
+def test_an_evaluation_of_events_gets_its_figures_and_timelines(tmp_path, drawn, read):
+    config, features = load_config("keyposes"), tmp_path / "features.npz"
+    synthetic.generate_untrimmed(subjects=2, repeats=1).save(tmp_path / "clips.npz")
+    stages.preprocess(tmp_path / "clips.npz", features, config)
+    stages.label_poses(stages.open_features(features, Choice()), None, tmp_path / "poses.parquet")
+    inputs = artifacts.load_header(tmp_path / "poses.parquet")["fingerprint"]
+    header = {"config": config.as_dict(), "inputs": inputs}
+    columns = {"clip": ["s1"], "predicted": ["hop"], "action": [""], "start": [0.0], "end": [1.0]}
+    artifacts.save_table(tmp_path / "predictions.parquet", "predictions", columns, header)
+    scores = {"event_f1": 0.0, "false_alarms_per_hour": 12.5, "median_delay": None}
+    metrics = {
+        "kind": "metrics",
+        "files": {"features": "features.npz", "poses": "poses.parquet"},
+        "method": config.method,
+        "protocol": "leave one subject out",
+        "folds": 2,
+        "spans": 8,
+        "rates": {"bow": 0.0},
+        "subject_rates": {"s1": 0.0, "s2": 0.0},
+        "subject_interval": [0.0, 0.0],
+        "groups": {"greeting": scores},
+    }
+    artifacts.write_json(tmp_path / "metrics.json", metrics | scores | header | provenance())
+    assert "greeting 0.0 % 12.5 -" in read(write_report(tmp_path))
+    assert set(drawn) == {"by-action", "by-subject", "timeline"}
+    assert {"s1", "s2", "hop", "bow"} <= set(drawn["timeline"])
