@@ -11,9 +11,9 @@ from roweisposes_cli.report.study import Study
 from roweisposes_cli.sequence.decode import Chains
 from roweisposes_cli.tables import percent
 
-_WIDTH, _GAP = 790, 26
+_WIDTH, _GAP = 790, 24
 _PHASE = (46, 64)
-_STATE = (96, 56)
+_STATE = (114, 60)
 
 
 def phase_chains(study: Study) -> Canvas:
