@@ -26,7 +26,7 @@ figures: $(VENV)/.core
 	$(BIN)/python scripts/figures.py $(OUT)/figures
 
 benchmark: $(VENV)/.bench
-	$(BIN)/python scripts/benchmark.py $(PARTS)
+	$(BIN)/python scripts/benchmarks $(PARTS)
 
 clean:
 	rm -rf $(VENV) build dist

@@ -1,9 +1,12 @@
 """Baum-Welch for one left-to-right discrete HMM. The only module that uses hmmlearn."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM
+
+# The compiled recursions, without hmmlearn's classes: those import scikit-learn, which takes
+# longer than all the fits of Table I. pyproject.toml pins hmmlearn to 0.3 for this.
+from hmmlearn import _hmmc
 
 from roweisposes_cli.arrays import Floats, Ints
 
@@ -32,48 +35,40 @@ def has_converged(history: list[float]) -> bool:
 
 def baum_welch(hmm: Hmm, symbols: Ints, offsets: Ints, rounds: int) -> Hmm:
     """Refine `hmm` on sequences laid end to end, none of them empty."""
-    packed = _PackedHmm(hmm)
-    boundary_symbol = hmm.emissions.shape[1]
-    sequence = np.insert(symbols, offsets[:-1], boundary_symbol)[:, None]
+    start, transitions, emissions = _with_boundary(hmm)
+    sequence = np.insert(symbols, offsets[:-1], hmm.emissions.shape[1])
+    # Each frame and state's place in the flattened emission matrix.
+    places = (sequence[:, None] + emissions.shape[1] * np.arange(len(start))).ravel()
     history: list[float] = []
     while len(history) < rounds and not has_converged(history):
-        history.append(packed.refine(sequence))
-    return packed.unpacked()
+        likelihoods = emissions.T[sequence]
+        log_likelihood, forward, scales = _hmmc.forward_scaling(start, transitions, likelihoods)
+        backward = _hmmc.backward_scaling(start, transitions, likelihoods, scales)
+        moves = _hmmc.compute_scaling_xi_sum(forward, transitions, backward, likelihoods)
+        visits = forward * backward
+        visits /= visits.sum(axis=1, keepdims=True)
+        _reestimate(transitions[:, :-1], moves[:, :-1])
+        _reestimate(
+            emissions, np.bincount(places, visits.ravel(), emissions.size).reshape(emissions.shape)
+        )
+        history.append(log_likelihood)
+    return Hmm(transitions[-1, :-1], transitions[:-1, :-1], emissions[:-1, :-1])
 
 
-class _PackedHmm(CategoricalHMM):  # type: ignore[misc]
-    """Learns from many sequences in one call, as hmmlearn's cost is for each call.
+def _with_boundary(hmm: Hmm) -> Hmm:
+    """The HMM that reads many sequences as one, since hmmlearn's cost is for each call.
 
     An extra state alone emits a boundary symbol that opens every sequence, and its transitions
     are the start probabilities. Every other state reaches it with weight 1, which is never
     re-estimated, so each path weighs exactly what it does in the plain model.
     """
-
-    def __init__(self, hmm: Hmm) -> None:
-        n_states, n_symbols = hmm.emissions.shape
-        super().__init__(
-            n_states + 1, n_features=n_symbols + 1, params="te", implementation="scaling"
-        )
-        self.startprob_ = np.eye(n_states + 1)[-1]
-        self.transmat_ = np.zeros((n_states + 1, n_states + 1))
-        self.transmat_[:-1, -1] = 1
-        self.transmat_[:, :-1] = np.vstack([hmm.transitions, hmm.start])
-        self.emissionprob_ = np.zeros((n_states + 1, n_symbols + 1))
-        self.emissionprob_[:-1, :-1] = hmm.emissions
-        self.emissionprob_[-1, -1] = 1
-
-    def refine(self, sequence: Ints) -> float:
-        """One round. `fit` would refuse the weights above, and stops by another rule."""
-        counts, log_likelihood = self._do_estep(sequence, None)
-        self._do_mstep(counts)
-        return float(log_likelihood)
-
-    def unpacked(self) -> Hmm:
-        return Hmm(self.transmat_[-1, :-1], self.transmat_[:-1, :-1], self.emissionprob_[:-1, :-1])
-
-    def _do_mstep(self, stats: dict[str, Any]) -> None:
-        _reestimate(self.transmat_[:, :-1], stats["trans"][:, :-1])
-        _reestimate(self.emissionprob_, stats["obs"])
+    n_states, n_symbols = hmm.emissions.shape
+    transitions = np.zeros((n_states + 1, n_states + 1))
+    transitions[:-1, -1] = 1
+    transitions[:, :-1] = np.vstack([hmm.transitions, hmm.start])
+    emissions = np.zeros((n_states + 1, n_symbols + 1))
+    emissions[:-1, :-1], emissions[-1, -1] = hmm.emissions, 1
+    return Hmm(np.eye(n_states + 1)[-1], transitions, emissions)
 
 
 def _reestimate(probabilities: Floats, counts: Floats) -> None:

@@ -1,0 +1,55 @@
+"""The lightweight classifiers that the default is measured against."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC
+
+from roweisposes_cli import Clips
+from roweisposes_cli.arrays import Floats
+from roweisposes_cli.config import load_config, with_settings
+from roweisposes_cli.features.resample import resample
+from roweisposes_cli.preprocess import preprocess
+from roweisposes_cli.settings import Preprocess
+
+FRAMES = 32
+
+
+def every_joint(clips: Clips) -> Preprocess:
+    return with_settings(load_config(), {"preprocess.joints": clips.joints}).preprocess
+
+
+def series(clips: Clips, settings: Preprocess) -> Floats:
+    """(clips, channels, 32): joints from the root, and its path; facing and size removed."""
+    features, _, _ = preprocess(clips, settings)
+    parts = [
+        resample(block, FRAMES, 0 * block.durations, block.durations).frames
+        for block in features.in_blocks(5000)
+    ]
+    moving = np.concatenate(parts)[:, :, 1:]
+    return np.ascontiguousarray(moving.reshape(len(clips), FRAMES, -1).transpose(0, 2, 1))
+
+
+def minirocket() -> Any:
+    from aeon.transformations.collection.convolution_based import MiniRocket
+
+    ridge = RidgeClassifierCV(alphas=np.logspace(-3, 3, 10))
+    return make_pipeline(MiniRocket(random_state=0), StandardScaler(with_mean=False), ridge)
+
+
+def svm() -> Any:
+    return make_pipeline(
+        FunctionTransformer(lambda x: x.reshape(len(x), -1)), StandardScaler(), SVC(C=10)
+    )
+
+
+def dtw() -> Any:
+    from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
+
+    return KNeighborsTimeSeriesClassifier(distance="dtw", distance_params={"window": 0.25})
+
+
+PEERS = {"MiniRocket + ridge": minirocket, "RBF SVM": svm, "DTW 1-NN": dtw}
