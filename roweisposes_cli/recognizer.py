@@ -16,6 +16,7 @@ from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.features import Vectors, describe
 from roweisposes_cli.models import Scores
+from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.models.soft import SoftModel
 from roweisposes_cli.models.symbols import SymbolModel
 from roweisposes_cli.preprocess import Rig, preprocess
@@ -61,8 +62,17 @@ class Recognizer:
     poses: Texts
     lift: Lift
     space: PoseSpace
-    model: SoftModel | SymbolModel
+    model: SoftModel | SymbolModel | LoopModel
     calibration: Calibration
+
+    @property
+    def _clip_model(self) -> SoftModel | SymbolModel:
+        if isinstance(self.model, LoopModel):
+            raise UserError(
+                "This is a live model, which finds events: use `roweisposes spot`. To name whole "
+                "clips, train a model with the default config."
+            )
+        return self.model
 
     def prepare(self, clips: Clips) -> tuple[Clips, Vectors]:
         """New clips, preprocessed and described as the training clips were."""
@@ -118,7 +128,7 @@ class Recognizer:
 
     def scores(self, features: Clips, vectors: Vectors, clips: Ints) -> Scores:
         def of(chosen: Ints) -> Scores:
-            model = self.model
+            model = self._clip_model
             if isinstance(model, SoftModel):
                 emissions = model.emissions(self.space, vectors.of_clips(chosen), len(chosen))
                 return model.scores(emissions, self.config)
@@ -133,11 +143,15 @@ class Recognizer:
 
         A pose is a place in `poses` or, with `sequence.words`, the number of a word.
         """
-        place, chosen, model = self.actions.tolist().index(action), np.array([clip]), self.model
+        place, chosen, model = (
+            self.actions.tolist().index(action),
+            np.array([clip]),
+            self._clip_model,
+        )
         if isinstance(model, SoftModel):
-            emissions = model.emissions(self.space, vectors.of_clips(chosen), 1)[:, :, place]
+            emissions = model.emissions(self.space, vectors.of_clips(chosen), 1)[0, :, place]
             rows, _ = vectors.description.rows_of(chosen)
-            states = best_paths(model.chains, emissions)[0]
+            states = best_paths(model.chains, emissions)
             poses = place * emissions.shape[-1] + states
         else:
             poses, rows, _ = model.alphabet.spell(self.space, vectors, chosen, self.config)
@@ -166,7 +180,7 @@ class Recognizer:
             kinds = {
                 "lift": Lift,
                 "space": PoseSpace,
-                "model": SoftModel if config.soft else SymbolModel,
+                "model": LoopModel if config.live else SoftModel if config.soft else SymbolModel,
                 "calibration": Calibration,
             }
             parts = {name: _rebuilt(name, kind, arrays) for name, kind in kinds.items()}

@@ -34,7 +34,7 @@ class Preprocess(Section):
 
 
 class Features(Section):
-    kind: Literal["bones", "positions", "angles", "hoj3d"]
+    kind: Literal["bones", "positions", "angles", "hoj3d", "causal"]
     frames: Count
     lift: Annotated[int, Field(ge=0, le=16384)]
     bandwidth: Positive
@@ -86,6 +86,14 @@ class Confidence(Section):
     keep: Annotated[float, Field(gt=0, lt=1)]
 
 
+class Spot(Section):
+    background: PositiveCount
+    shortest: Share
+    entry_cost: Amount
+    max_delay: Annotated[float, Field(ge=0.4)]
+    min_confidence: Share
+
+
 class Evaluate(Section):
     split: Literal["loso"] | Annotated[int, Field(ge=2)] | Names
 
@@ -100,6 +108,7 @@ class Config(Section):
     window: Window
     sequence: Sequence
     confidence: Confidence
+    spot: Spot
     evaluate: Evaluate
     groups: dict[str, Names]
 
@@ -141,6 +150,8 @@ class Config(Section):
         subspace, window = self.subspace, self.window
         rules = {
             "it is only a label": (True, "name"),
+            "the config is not a live one": (not self.live, "spot"),
+            "the config is a live one": (self.live, "features.frames sequence.scoring confidence"),
             "the emissions are soft": (
                 self.soft,
                 "window sequence.step sequence.words sequence.states sequence.rounds "
@@ -150,6 +161,7 @@ class Config(Section):
                 self.poses.method != "phases",
                 "poses.phases sequence.realign",
             ),
+            "confidence.folds is 0": (not self.confidence.folds, "confidence.keep"),
             'poses.method is not "keyposes"': (self.poses.method != "keyposes", "poses.clusters"),
             'subspace.method is "lda"': (
                 subspace.method == "lda",
@@ -190,8 +202,16 @@ class Config(Section):
                 self.features.kind == "bones"
                 and (self.preprocess.align == "frame" or not self.features.frames)
             ),
+            'preprocess.align = "causal" and features.kind = "causal" go together; try -c live.': (
+                self.live != (self.features.kind == "causal")
+            ),
+            "A live model needs soft emissions and the Euclidean distance.": (
+                self.live and not (self.soft and self.subspace.distance == "euclidean")
+            ),
             "Phases need features.frames to be at least poses.phases.": (
-                self.poses.method == "phases" and self.features.frames < self.poses.phases
+                self.poses.method == "phases"
+                and not self.live
+                and self.features.frames < self.poses.phases
             ),
             'sequence.shared needs preprocess.align = "frame", which keeps the camera\'s view.': (
                 shared and self.preprocess.align != "frame"

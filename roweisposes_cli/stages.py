@@ -15,10 +15,12 @@ from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.experiments import crossval
 from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.experiments.outcomes import Evaluation
 from roweisposes_cli.preprocess import preprocess as preprocess_clips
 from roweisposes_cli.provenance import provenance
 from roweisposes_cli.readers import load_like, read_pose_labels
 from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.report import remove_stale_figures, write_report
 from roweisposes_cli.resources import one_blas_thread
 from roweisposes_cli.settings import Config
 from roweisposes_cli.splits import make_split
@@ -82,7 +84,7 @@ def label_poses(features: Opened, labels_file: Path | None, output: Path) -> Sum
         "inputs": inputs,
         "fingerprint": artifacts.fingerprint(inputs, config.poses.model_dump(), *labels),
     }
-    columns = labels._replace(clip=corpus.features.name[labels.clip])._asdict()
+    columns = labels._asdict() | {"clip": corpus.features.name[labels.clip]}
     artifacts.save_table(output, "poses", columns, header)
     return {"method": config.method} | summaries.of_poses(labels.pose)
 
@@ -129,6 +131,8 @@ def evaluate_model(
     recognizer = Recognizer.load(model_file)
     fixed = tuple(section for section in Config.model_fields if section not in ("groups", "name"))
     config = choice.resolve(recognizer.config, used=fixed)
+    if recognizer.origin.reading.get("untrimmed") and not artifacts.is_artifact(source):
+        reading = {"untrimmed": True} | reading
     clips = load_like(source, recognizer.origin.reading, **reading)
     evaluation = crossval.evaluate_model(replace(recognizer, config=config), clips)
     evaluation.metrics["reading"] = clips.reading
@@ -165,16 +169,15 @@ def run(
         train(labelled, scratch / "model.npz")
         del labelled
         if report and split.folds:
-            from roweisposes_cli.report import write_report
-
             write_report(scratch)
         else:
             (folder / "report.html").unlink(missing_ok=True)  # it would describe an earlier run
+    remove_stale_figures(folder)
     return metrics
 
 
 def _write(
-    evaluation: crossval.Evaluation,
+    evaluation: Evaluation,
     config: Config,
     inputs: str,
     files: dict[str, str],

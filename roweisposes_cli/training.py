@@ -10,9 +10,10 @@ from roweisposes_cli.clips import Clips
 from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError, listing, suggestion
+from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.models.soft import SoftModel
 from roweisposes_cli.models.symbols import Alphabet, SymbolModel
-from roweisposes_cli.poses import Labelled
+from roweisposes_cli.poses import Labelled, spans
 from roweisposes_cli.recognizer import Recognizer, origin_of
 from roweisposes_cli.resources import one_blas_thread
 from roweisposes_cli.settings import Config
@@ -25,9 +26,13 @@ MOST_HELD_OUT = 4000
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
-    if clips.spans is not None:
-        raise UserError("These recordings are untrimmed, which only -c live can learn from.")
-    if "" in clips.action:
+    if clips.spans is not None and not config.live:
+        raise UserError("These recordings are untrimmed, which takes a live model: add -c live.")
+    if clips.spans is not None and not len(clips.spans.clip):
+        raise UserError(
+            "The recordings have no labelled span. Give an action column or --manifest."
+        )
+    if clips.spans is None and "" in clips.action:
         raise UserError(
             f"These clips have no action: {listing(clips.name[clips.action == ''])}. Give it in "
             "an action column, or with --pattern or --manifest."
@@ -37,8 +42,8 @@ def check_labelled(clips: Clips, config: Config) -> None:
 def check_trainable(clips: Clips, config: Config) -> None:
     """Refuse labels that cannot train a recogniser, before any work is done."""
     check_labelled(clips, config)
-    actions = in_order(clips.action)
-    if len(actions) < 2:
+    actions = in_order(spans.spans_of(clips).action)
+    if len(actions) < 2 and not config.live:
         raise UserError(f"Every clip is {actions[0]}. There must be two actions to tell apart.")
     lists = {f"groups.{name}": members for name, members in config.groups.items()}
     for key, members in [*lists.items(), *(("sequence.shared", m) for m in config.sequence.shared)]:
@@ -60,7 +65,7 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, rejecting: bool = False)
     """One inner fold is enough for the confidence; a `rejecting` model's threshold takes all."""
     labelled = poses.label(corpus, train, config)
     recognizer = _fit_uncalibrated(corpus, train, labelled, config)
-    if not config.confidence.folds:
+    if config.live or not config.confidence.folds:
         return recognizer
     features, held_out, correct = corpus.features, [], []
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
@@ -87,7 +92,6 @@ def _fit_uncalibrated(
     corpus: Corpus, train: Ints, labelled: Labelled, config: Config
 ) -> Recognizer:
     vectors = corpus.vectors(config)
-    actions, action = poses.actions_in(corpus, train)
     rows = labelled.rows
     space = PoseSpace.fit(
         labelled.scatter,
@@ -97,8 +101,13 @@ def _fit_uncalibrated(
         ),
         labelled.poses,
     )
-    model: SoftModel | SymbolModel
-    if config.soft:
+    model: SoftModel | SymbolModel | LoopModel
+    actions, action = poses.actions_in(corpus, train)
+    if config.live:
+        acted = spans.performances(corpus.features, vectors, train, config.poses.phases)
+        actions, action = poses.numbered(acted.action)
+        model = LoopModel.fit(space, action, acted.lengths, config)
+    elif config.soft:
         model = SoftModel.fit(space, labelled.scatter.counts, config)
     else:
         alphabet = Alphabet.fit(space, vectors, labelled, train, config)

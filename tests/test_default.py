@@ -103,7 +103,7 @@ def test_the_number_of_jobs_changes_nothing(clips, configure):
 
 def test_lifting_in_blocks_gives_the_same_model(clips, configure, model, strangers, monkeypatch):
     monkeypatch.setattr("roweisposes_cli.features._KEEP_LIFTED_BYTES", 0)
-    monkeypatch.setattr("roweisposes_cli.poses.phases.CLIPS_AT_ONCE", 3)
+    monkeypatch.setattr("roweisposes_cli.poses.phases.FRAMES_AT_ONCE", 50)
     again = train(clips, configure()).predict(strangers)
     np.testing.assert_allclose(again.familiarity, model.predict(strangers).familiarity, atol=1e-2)
 

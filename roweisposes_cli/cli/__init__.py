@@ -13,6 +13,7 @@ from roweisposes_cli.errors import UserError, log
 
 _SECTIONS = {
     "From recordings to a recogniser": [stages.demo, stages.run, recognise.predict, stages.inspect],
+    "Uncut recordings and live streams (train with -c live)": [recognise.spot, recognise.stream],
     "The stages, one at a time": [
         stages.ingest,
         stages.preprocess,

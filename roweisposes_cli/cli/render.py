@@ -11,9 +11,8 @@ Value = dict[str, Any]
 
 def counts(summary: Value) -> str:
     nouns = ("clip", "span", "frame", "subject", "action", "joint")
-    parts = [
-        counted(summary[f"{noun}s"], noun) for noun in nouns if summary[f"{noun}s"] is not None
-    ]
+    numbers = {noun: summary[f"{noun}s"] for noun in nouns}
+    parts = [counted(number, noun) for noun, number in numbers.items() if number is not None]
     return f"{', '.join(parts)}; {summary['coordinates']} coordinates"
 
 
@@ -29,21 +28,19 @@ def artifact(summary: Value) -> str:
 
 
 def evaluation(metrics: Value) -> str:
-    lines = [metrics["note"], ""] if metrics.get("note") else []
-    lines += [f"Method    {metrics['method']}", f"Protocol  {metrics['protocol']}"]
-    if not metrics["folds"]:
-        return "\n".join(lines)
-    lines[-1] += f" ({counted(metrics['folds'], 'fold')}, {counted(metrics['clips'], 'clip')})"
-    lines += _clip_results(metrics)
-    for name, group in metrics["groups"].items():
-        rates = (f"{key.replace('_', ' ')} {percent(rate)}" for key, rate in group.items())
-        lines += ["", f"Group {name}: {', '.join(rates)}"]
-    if untrained := metrics["untrained_actions"]:
-        lines += [
-            "",
-            f"Missing from a fold's training clips, and so wrong there: {listing(untrained)}.",
-        ]
-    return "\n".join(lines)
+    facts = [["Method", metrics["method"]], ["Protocol", metrics["protocol"]]]
+    blocks = []
+    if metrics["folds"]:
+        facts[-1][1] += (
+            f" ({counted(metrics['folds'], 'fold')}, {counted(metrics['clips'], 'clip')})"
+        )
+        more, blocks = (_event_results if "event_f1" in metrics else _clip_results)(metrics)
+        facts += more
+        if untrained := metrics["untrained_actions"]:
+            blocks.append(
+                f"Missing from a fold's training, and so wrong there: {listing(untrained)}."
+            )
+    return "\n\n".join(filter(None, [metrics.get("note"), as_text(facts, left=2), *blocks]))
 
 
 def answers(rows: list[Value]) -> str:
@@ -51,8 +48,8 @@ def answers(rows: list[Value]) -> str:
         [
             row["clip"],
             row["predicted"] or "(none of these)",
-            percent(row["confidence"]),
-            row["runner_up"] or "-",
+            percent(row["confidence"]) if row["predicted"] else "",
+            row["runner_up"],
         ]
         for row in rows
     ]
@@ -61,95 +58,136 @@ def answers(rows: list[Value]) -> str:
     return table + (f"\n\n{counted(guesses, 'prediction')} guessed." if guesses else "")
 
 
+def events(rows: list[Value]) -> str:
+    names = ["clip", "action", *(["group"] if any(row["group"] for row in rows) else [])]
+    cells = [
+        [
+            *(row[name] or "" for name in names),
+            f"{row['start']:.2f}",
+            f"{row['end']:.2f}",
+            percent(row["confidence"], 0),
+        ]
+        for row in rows
+    ]
+    return (
+        as_text([[*names, "start", "end", "confidence"], *cells], len(names))
+        if rows
+        else "No events."
+    )
+
+
 def sweep(summary: Value) -> str:
     metric, cells = summary["metric"], summary["cells"]
-    several = len({cell["dataset"] for cell in cells}) > 1
-    guessing = any("guesses" in cell for cell in cells)
-    rows = [["data set"] * several + [*cells[0]["settings"], metric] + ["guesses"] * guessing]
-    for cell in cells:
-        outcome = _figure(metric, cell[metric]) if cell["status"] == "done" else cell["status"]
-        settings = map(_setting, cell["settings"].values())
-        rows.append(
-            [cell["dataset"]] * several
-            + [*settings, outcome]
-            + [str(cell.get("guesses", ""))] * guessing
-        )
-    tally = ", ".join(
-        f"{summary[state]} {state}" for state in ("computed", "reused", "failed", "missing")
-    )
-    lines = [
-        f"Method  {summary['method']}",
-        "",
-        as_text(rows, left=len(rows[0]) - 1 - guessing),
-        "",
-        f"Cells   {tally}",
+    columns = {
+        key: [_setting(cell["settings"][key]) for cell in cells] for key in cells[0]["settings"]
+    }
+    if len({cell["dataset"] for cell in cells}) > 1:
+        columns = {"data set": [cell["dataset"] for cell in cells]} | columns
+    left = len(columns)
+    columns[metric] = [
+        _figure(metric, cell[metric]) if cell["status"] == "done" else cell["status"]
+        for cell in cells
     ]
-    lines += [
-        f"Failed  {_settings(cell['settings'])}: {cell['error']}"
+    if any("guesses" in cell for cell in cells):
+        columns["guesses"] = [str(cell.get("guesses", "")) for cell in cells]
+
+    states = ("computed", "reused", "failed", "missing")
+    facts = [
+        ["Method", summary["method"]],
+        ["Cells", ", ".join(f"{summary[state]} {state}" for state in states)],
+    ]
+    facts += [
+        ["Failed", f"{_settings(cell['settings'])}: {cell['error']}"]
         for cell in cells
         if "error" in cell
     ]
     if best := summary.get("best"):
-        lines.append(
-            f"Best    {_settings(best['settings'])}: {_figure(metric, best[metric])} (written as best.toml)"
+        facts.append(
+            [
+                "Best",
+                f"{_settings(best['settings'])}: {_figure(metric, best[metric])}, in best.toml",
+            ]
         )
         if nested := summary.get("nested"):
-            lines.append(
-                f"Nested  {_figure(metric, nested[metric])}, choosing inside each training fold. Quote this one."
+            honest = _figure(metric, nested[metric])
+            facts.append(
+                ["Nested", f"{honest}, choosing inside each training fold. Quote this one."]
             )
         else:
-            lines.append("        The best of many is optimistic; --nested gives an honest figure.")
-    return "\n".join(lines)
+            facts.append(["", "The best of many is optimistic; --nested gives an honest figure."])
+    table = as_text([list(columns), *zip(*columns.values(), strict=True)], left)
+    return f"{table}\n\n{as_text(facts, left=2)}"
 
 
 def comparison(result: Value) -> str:
-    metric = result["metric"]
     sides = [
-        [side["folder"], side["method"], percent(side[metric])]
+        [side["folder"], percent(side[result["metric"]]), side["method"]]
         for side in (result["first"], result["second"])
     ]
-    line = f"Second minus first: {100 * result['difference']:+.1f} points, as the mean of {counted(result['pairs'], result['unit'])}"
+    line = f"Second minus first: {100 * result['difference']:+.1f} points"
+    line += f", as the mean of {counted(result['pairs'], result['unit'])}"
     if bounds := result["interval"]:
         line += f" (95 % interval {100 * bounds[0]:+.1f} to {100 * bounds[1]:+.1f})"
-    verdict = (
-        f"{result['better']} is better."
-        if result["better"]
-        else "No clear difference: it could be chance."
-    )
-    return "\n".join([as_text(sides, left=2), "", f"{line}.", verdict])
+    verdict = f"{result['better']} is better." if result["better"] else "No clear difference."
+    return f"{as_text(sides, left=3)}\n\n{line}.\n{verdict}"
 
 
-def _clip_results(metrics: Value) -> list[str]:
-    lines = [
-        f"Accuracy  {percent(metrics['accuracy'])} ({percent(metrics['balanced_accuracy'])} as the mean over actions)"
-    ]
-    if bounds := metrics["subject_interval"]:
-        rates = metrics["subject_rates"].values()
-        lines.append(
-            f"Subjects  {percent(min(rates))} to {percent(max(rates))}, standard deviation "
-            f"{100 * metrics['subject_std']:.1f}; 95 % interval {percent(bounds[0])} to {percent(bounds[1])}"
-        )
+def _clip_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
+    facts = [["Accuracy", _accuracy(metrics, "actions")], *_subjects(metrics)]
     if metrics["guesses"] is not None:
-        lines.append(
-            f"Guesses   {metrics['guesses']} of {metrics['clips']} predictions were random"
-        )
-    lines += ["", _confusion("action", metrics)]
+        facts.append(["Guesses", f"{metrics['guesses']} of {metrics['clips']} predictions"])
+    for name, group in metrics["groups"].items():
+        rates = (f"{key.replace('_', ' ')} {percent(rate)}" for key, rate in group.items())
+        facts.append(["Group", f"{name}: {', '.join(rates)}"])
+    blocks = [_confusion("action", metrics)]
     if poses := metrics["poses"]:
-        total = f"{percent(poses['balanced_accuracy'])} as the mean over poses"
-        lines += [
-            "",
-            f"Poses     {percent(poses['accuracy'])} of labelled frames ({total})",
-            "",
-            _confusion("pose", poses),
-        ]
-    return lines
+        facts.append(["Poses", _accuracy(poses, "poses")])
+        blocks.append(_confusion("pose", poses))
+    return facts, blocks
+
+
+def _event_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
+    def line(scores: Value) -> str:
+        delay = (
+            ""
+            if scores["median_delay"] is None
+            else f", median delay {scores['median_delay']:.2f} s"
+        )
+        return (
+            f"F1 {percent(scores['event_f1'])} (precision {percent(scores['event_precision'])}, "
+            f"recall {percent(scores['event_recall'])}), "
+            f"{scores['false_alarms_per_hour']:.1f} false alarms an hour{delay}"
+        )
+
+    facts = [["Events", line(metrics)], *_subjects(metrics)]
+    facts += [["Group", f"{name}: {line(group)}"] for name, group in metrics["groups"].items()]
+    rates = [[action, percent(rate)] for action, rate in metrics["rates"].items()]
+    return facts, [as_text([["action", "F1"], *rates])]
+
+
+def _accuracy(scores: Value, classes: str) -> str:
+    return f"{percent(scores['accuracy'])} ({percent(scores['balanced_accuracy'])} as the mean over {classes})"
+
+
+def _subjects(metrics: Value) -> list[list[str]]:
+    if not metrics["subject_interval"]:
+        return []
+    rates, (low, high) = metrics["subject_rates"].values(), metrics["subject_interval"]
+    spread = f"{percent(min(rates))} to {percent(max(rates))}"
+    deviation = f"standard deviation {100 * metrics['subject_std']:.1f}"
+    return [["Subjects", f"{spread}, {deviation}; 95 % interval {percent(low)} to {percent(high)}"]]
 
 
 def _confusion(noun: str, scores: Value) -> str:
     labels, matrix = scores["confusion"]["labels"], scores["confusion"]["matrix"]
     numbers = [str(number) for number in range(1, len(labels) + 1)]
     rows = [
-        [number, label, percent(scores["rates"].get(label)), *(str(count or ".") for count in row)]
+        [
+            number,
+            label or "(no event)",
+            percent(scores["rates"].get(label)),
+            *(str(count or ".") for count in row),
+        ]
         for number, label, row in zip(numbers, labels, matrix, strict=True)
     ]
     return as_text([["", f"true {noun} \\ predicted", "rate", *numbers], *rows], left=2)
@@ -172,12 +210,10 @@ def _by_action_and_subject(table: dict[str, dict[str, int]]) -> str:
 
 def _plain(value: Any) -> str:
     if isinstance(value, dict):
-        value = [f"{key} {_plain(inner)}" for key, inner in value.items()]
+        value = [f"{key}: {_plain(inner)}" for key, inner in value.items()]
     if isinstance(value, list):
-        return (
-            listing((" = ".join(item) if isinstance(item, list) else item for item in value), 40)
-            or "none"
-        )
+        items = (" = ".join(item) if isinstance(item, list) else item for item in value)
+        return listing(items, 35) or "none"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 

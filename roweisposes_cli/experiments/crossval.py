@@ -1,137 +1,91 @@
-"""Train on each fold's training clips, test on its others, and sum up."""
+"""Train on each fold's training clips, and test on its others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from roweisposes_cli import training
-from roweisposes_cli.arrays import Bools, Floats, Ints, Texts
-from roweisposes_cli.artifacts import fingerprint
+from roweisposes_cli.arrays import Ints
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError, listing
-from roweisposes_cli.experiments import metrics
-from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.experiments import live
+from roweisposes_cli.experiments.outcomes import Evaluation, Tested, clip_summary, not_evaluated
 from roweisposes_cli.features import Vectors
+from roweisposes_cli.live.stream import check_spottable
 from roweisposes_cli.recognizer import Recognizer
 from roweisposes_cli.resources import one_blas_thread, progress
 from roweisposes_cli.settings import Config
 from roweisposes_cli.splits import Fold, Split, make_split
 
-COLUMNS = ("clip", "subject", "fold", "action", "predicted", "confidence")
 _Result = TypeVar("_Result")
-
-
-class Evaluation(NamedTuple):
-    predictions: dict[str, Any]  # the columns of predictions.parquet
-    metrics: Metrics
-
-
-class _Tested(NamedTuple):
-    clip: Ints
-    predicted: Texts
-    confidence: Floats
-    guessed: Bools
-    untrained: Bools  # the clip's action was in no training clip
-    pose: Texts  # of the test clips' labelled frames
-    nearest_pose: Texts
 
 
 def cross_validate(corpus: Corpus, config: Config, jobs: int = 1) -> Evaluation:
     training.check_trainable(corpus.features, config)
     split = make_split(corpus.features, config.evaluate.split, config.seed)
     if not split.folds:
-        raise UserError("With one clip for each action, none can be held out to test on.")
+        raise UserError("With one recording, or one clip of each action, none can be held out.")
     return evaluate_split(corpus, config, split, jobs)
 
 
 def evaluate_split(corpus: Corpus, config: Config, split: Split, jobs: int = 1) -> Evaluation:
-    if not split.folds:
-        protocol = "not evaluated, as no action has a second clip to test on"
-        summary = {"method": config.method, "protocol": protocol, "clips": 0, "folds": 0}
-        return Evaluation({column: [] for column in COLUMNS}, summary | {"accuracy": None})
+    clips = corpus.features
 
-    def test(fold: Fold) -> _Tested:
+    def streamed(fold: Fold) -> live.Streamed:
+        return live.streamed(training.fit(corpus, fold.train, config), clips, fold.test)
+
+    def tested(fold: Fold) -> Tested:
         recognizer = training.fit(corpus, fold.train, config)
-        return _test(recognizer, corpus.features, corpus.vectors(config), fold.test)
+        return _test(recognizer, clips, corpus.vectors(config), fold.test)
 
-    return _summary(
-        corpus.features, list(_each_fold(test, split.folds, jobs)), config, split.protocol
-    )
+    if not split.folds:
+        return not_evaluated(config)
+    if config.live:
+        # Streaming is Python's own work, frame by frame, so threads would only contend.
+        return live.summary(clips, _each_fold(streamed, split.folds, 1), config, split.protocol)
+    return clip_summary(clips, _each_fold(tested, split.folds, jobs), config, split.protocol)
 
 
 def evaluate_model(recognizer: Recognizer, clips: Clips) -> Evaluation:
     """Score a trained model on clips that it has never seen."""
+    config, everything = recognizer.config, np.arange(len(clips))
     seen = np.isin(clips.digest, recognizer.origin.digests)
     if seen.any():
         raise UserError(
             f"The model was trained on {listing(clips.name[seen])}, so its score there means "
             "nothing. Give it new clips, or cross-validate: evaluate features.npz poses.parquet."
         )
-    training.check_labelled(clips, recognizer.config)
-    tested = _test(recognizer, *recognizer.prepare(clips), np.arange(len(clips)))
+    training.check_labelled(clips, config)
     protocol = "a trained model on new clips"
     if familiar := [subject for subject in recognizer.origin.subjects if subject in clips.subject]:
         protocol += f", optimistic for new people as it was trained on subjects {listing(familiar)}"
-    return _summary(clips, [tested], recognizer.config, protocol)
+    if config.live:
+        check_spottable(recognizer, clips)
+        return live.summary(clips, [live.streamed(recognizer, clips, everything)], config, protocol)
+    features, vectors = recognizer.prepare(clips)
+    return clip_summary(clips, [_test(recognizer, features, vectors, everything)], config, protocol)
 
 
-def _each_fold(
-    test: Callable[[Fold], _Result], folds: Sequence[Fold], jobs: int
-) -> Iterator[_Result]:
+def _each_fold(test: Callable[[Fold], _Result], folds: Sequence[Fold], jobs: int) -> list[_Result]:
     with one_blas_thread(), ThreadPoolExecutor(jobs) as pool:
         results = pool.map(test, folds) if jobs > 1 else map(test, folds)
-        yield from progress(results, len(folds), "fold")
+        try:
+            return list(progress(results, len(folds), "fold"))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _test(recognizer: Recognizer, features: Clips, vectors: Vectors, test: Ints) -> _Tested:
-    predictions = recognizer.predict_prepared(features, vectors, test)
-    pose = nearest = np.array([], dtype=str)
-    if (labels := features.pose_labels) and recognizer.config.poses.method == "file":
-        own, space = np.isin(labels.clip, test), recognizer.space
-        rows = vectors.description.rows_at(labels.clip[own], labels.frame[own])
-        distances = space.squared_distances(space.embed(vectors[rows]))
-        pose, nearest = labels.pose[own], recognizer.poses[distances.argmin(axis=1)]
+def _test(recognizer: Recognizer, features: Clips, vectors: Vectors, test: Ints) -> Tested:
+    answers = recognizer.predict_prepared(features, vectors, test)
     untrained = ~np.isin(features.action[test], recognizer.actions)
-    return _Tested(
-        test,
-        predictions.predicted,
-        predictions.confidence,
-        predictions.guessed,
-        untrained,
-        pose,
-        nearest,
-    )
-
-
-def _summary(clips: Clips, folds: list[_Tested], config: Config, protocol: str) -> Evaluation:
-    tested = _Tested(*(np.concatenate(column) for column in zip(*folds, strict=True)))
-    order = np.argsort(tested.clip)
-    clip, predicted, confidence = (column[order] for column in tested[:3])
-    fold = np.repeat(np.arange(len(folds)), [len(each.clip) for each in folds])[order]
-    action, subject = clips.action[clip], clips.subject[clip]
-    correct = action == predicted
-    by_fold = [
-        {"clips": int(own.sum()), **metrics.scores(action[own], predicted[own], confidence[own])}
-        for own in (fold == number for number in range(len(folds)))
-    ]
-    summary = {
-        "method": config.method,
-        "protocol": protocol,
-        "clips": len(clip),
-        "folds": len(folds),
-        "tested": fingerprint(sorted(zip(clips.name[clip], subject, action, strict=True))),
-        **metrics.rates(action, predicted),
-        "fold_mean_accuracy": float(np.mean([each["accuracy"] for each in by_fold])),
-        "by_fold": by_fold,
-        **metrics.over_subjects(subject, correct),
-        **metrics.calibration(confidence, correct),
-        "groups": metrics.group_rates(action, predicted, config.groups),
-        "poses": metrics.rates(tested.pose, tested.nearest_pose) if len(tested.pose) else None,
-        "guesses": int(tested.guessed.sum()) if config.sequence.guess else None,
-        "untrained_actions": sorted(set(clips.action[tested.clip[tested.untrained]].tolist())),
-    }
-    columns = (clips.name[clip], subject, fold, action, predicted, confidence)
-    return Evaluation(dict(zip(COLUMNS, columns, strict=True)), summary)
+    tested = Tested(test, answers.predicted, answers.confidence, answers.guessed, untrained)
+    labels, space = features.pose_labels, recognizer.space
+    if labels is None or recognizer.config.poses.method != "file":
+        return tested
+    own = np.isin(labels.clip, test)
+    rows = vectors.description.rows_at(labels.clip[own], labels.frame[own])
+    nearest = space.squared_distances(space.embed(vectors[rows])).argmin(axis=1)
+    return tested._replace(pose=labels.pose[own], nearest_pose=recognizer.poses[nearest])

@@ -44,8 +44,7 @@ def interval(values: Sequence[float]) -> list[float] | None:
     return [float(np.mean(values) - reach), float(np.mean(values) + reach)]
 
 
-def over_subjects(subject: Texts, correct: Bools) -> Metrics:
-    by_subject = mean_by(subject[subject != ""], correct[subject != ""])
+def over_subjects(by_subject: dict[str, float]) -> Metrics:
     values = list(by_subject.values())
     bounds = interval(values)
     return {

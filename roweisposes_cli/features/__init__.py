@@ -7,7 +7,7 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.features import motion, static
+from roweisposes_cli.features import causal, motion, static
 from roweisposes_cli.features.links import links_of
 from roweisposes_cli.features.resample import active_spans, resample
 from roweisposes_cli.settings import Config
@@ -15,6 +15,7 @@ from roweisposes_cli.subspace.lift import Lift
 
 LINKS_PER_WAVE = 2
 FREQUENCY = 0.85
+CAUSAL_FREQUENCY = 4.4
 
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}
 # Lifted frames are kept while they fit in this, and otherwise lifted again as they are needed.
@@ -25,6 +26,7 @@ class Description(NamedTuple):
     values: Floats  # (n_rows, n_features)
     offsets: Ints  # where each clip's rows start
     frame: Ints  # for each row, the nearest ingested frame of its clip
+    seconds: Floats = np.empty(0)  # for each causal row, the time that it judges, if any
 
     def rows_of(self, clips: Ints, step: int = 1) -> tuple[Ints, Ints]:
         """Every `step`-th row of some clips, and where each clip's rows start among them."""
@@ -72,6 +74,8 @@ class Vectors:
 
 def describe(features: Clips, config: Config) -> Description:
     """One row for each frame or, with `features.frames`, that many for each clip."""
+    if config.live:
+        return _describe_causally(features)
     count = config.features.frames
     offsets = np.arange(len(features) + 1) * count if count else features.offsets
     values, frame, done = None, np.empty(offsets[-1], dtype=np.int32), 0
@@ -89,6 +93,9 @@ def lift_for(features: Clips, description: Description, config: Config) -> Lift:
     """The random features of a config. They depend on the skeleton and the seed, never on data."""
     settings, width = config.features, description.values.shape[1]
     rng = np.random.default_rng(config.seed)
+    if settings.kind == "causal":
+        weights = causal.frequencies(features.joints[:-1], settings.lift, rng)
+        return Lift.of(rng, weights * CAUSAL_FREQUENCY / settings.bandwidth)._replace(appends=True)
     if settings.kind != "bones":
         sized = settings.kind == "positions" and config.preprocess.align == "frame"
         extent = np.sqrt(width) * (sized and config.preprocess.size or 1) * settings.bandwidth
@@ -99,6 +106,18 @@ def lift_for(features: Clips, description: Description, config: Config) -> Lift:
     weights = rng.normal(0, FREQUENCY / settings.bandwidth, (len(sees), 4, 3, count))
     weights *= sees[:, None, None]
     return Lift.of(rng, weights, motion.mirror_of(weights, links))
+
+
+def _describe_causally(features: Clips) -> Description:
+    values, seconds = zip(*map(causal.describe_recording, features), strict=True)
+    frames = [
+        np.rint(np.interp(np.nan_to_num(judged), clip.times, np.arange(len(clip.times))))
+        for judged, clip in zip(seconds, features, strict=True)
+    ]
+    offsets = offsets_of(list(map(len, values)))
+    return Description(
+        np.concatenate(values), offsets, np.concatenate(frames).astype(int), np.concatenate(seconds)
+    )
 
 
 def _describe_block(clips: Clips, config: Config) -> tuple[Floats, Ints]:

@@ -148,7 +148,7 @@ class SymbolModel(NamedTuple):
     def states(self, symbols: Ints, action: int) -> Ints:
         """Viterbi's states for one clip's symbols, under an action's HMM."""
         hmm = self.hmm_of[action]
-        return best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm][None]).ravel()
+        return best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm])
 
     def _by_action(self, scores: Floats, clips: Clips) -> Floats:
         scores = scores[:, self.hmm_of]

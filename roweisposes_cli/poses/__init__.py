@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, Texts
+from roweisposes_cli.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.clips import PoseLabels
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
-from roweisposes_cli.poses import keyposes, phases
+from roweisposes_cli.poses import keyposes, phases, spans
 from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.scatter import Scatter
 
@@ -43,7 +43,11 @@ def check_label_use(config: Config, *, given: bool) -> None:
 
 def label(corpus: Corpus, train: Ints, config: Config) -> Labelled:
     """Label frames of the clips in `train`, looking at no other clip."""
-    method = {"file": _from_file, "keyposes": _from_key_poses, "phases": _from_phases}
+    method = {
+        "file": _from_file,
+        "keyposes": _from_key_poses,
+        "phases": _from_spans if config.live else _from_phases,
+    }
     return _kept(corpus, config, partial(method[config.poses.method], corpus, train, config), train)
 
 
@@ -54,7 +58,7 @@ def label_part(
     if config.poses.method != "phases":
         return label(corpus, part, config)
     found = labelled.poses.reshape(len(train), -1)[np.isin(train, part)] % config.poses.phases
-    return _kept(corpus, config, partial(_in_phases, corpus, part, config, found, 0), train, part)
+    return _kept(corpus, config, partial(_as_found, corpus, part, config, found), train, part)
 
 
 def label_all(corpus: Corpus, config: Config) -> PoseLabels:
@@ -64,11 +68,12 @@ def label_all(corpus: Corpus, config: Config) -> PoseLabels:
     description, everything = corpus.vectors(config).description, np.arange(len(corpus.features))
     if config.poses.method == "keyposes":
         rows, poses, names, _ = label(corpus, everything, config)
+    elif config.live:
+        rows, poses, names, _ = _span_poses(corpus, everything, config)
+        judged = ~np.isnan(description.seconds[rows])
+        rows, poses = rows[judged], poses[judged]
     else:
-        actions, action = actions_in(corpus, everything)
-        cut = phases.equal_phases(len(action), config.features.frames, config.poses.phases)
-        rows, names = np.arange(len(description.frame)), phase_names(actions, config.poses.phases)
-        poses = (action[:, None] * config.poses.phases + cut).ravel()
+        rows, poses, names, _ = _clip_poses(corpus, everything, config)
     clip = np.searchsorted(description.offsets, rows, side="right") - 1
     return PoseLabels(clip, description.frame[rows], names[poses])
 
@@ -126,31 +131,74 @@ def _from_key_poses(corpus: Corpus, train: Ints, config: Config) -> Labelled:
     return Labelled(rows, poses, names, Scatter.of(vectors[rows], poses))
 
 
+class _Cut(NamedTuple):
+    """Performances cut into equal phases, followed by any background."""
+
+    rows: Ints
+    poses: Ints
+    names: Texts
+    lengths: Ints
+
+
 def _from_phases(corpus: Corpus, train: Ints, config: Config) -> Labelled:
-    start = phases.equal_phases(len(train), config.features.frames, config.poses.phases)
-    return _in_phases(corpus, train, config, start, config.sequence.realign)
+    cut = _clip_poses(corpus, train, config)
+    return _realigned(corpus, cut, _moment(corpus, train, config), config, config.sequence.realign)
 
 
-def _in_phases(corpus: Corpus, train: Ints, config: Config, start: Ints, rounds: int) -> Labelled:
+def _from_spans(corpus: Corpus, train: Ints, config: Config) -> Labelled:
+    cut, moment = _span_poses(corpus, train, config), _moment(corpus, train, config)
+    # A frame in two spans counts for both.
+    ordered = np.sort(cut.rows)
+    moment += phases.second_moment(corpus.vectors(config), ordered[1:][np.diff(ordered) == 0])
+    return _realigned(corpus, cut, moment, config, config.sequence.realign)
+
+
+def _as_found(corpus: Corpus, clips: Ints, config: Config, found: Ints) -> Labelled:
+    cut = _clip_poses(corpus, clips, config)
+    cut = cut._replace(poses=cut.poses - cut.poses % config.poses.phases + found.ravel())
+    return _realigned(corpus, cut, _moment(corpus, clips, config), config, 0)
+
+
+def _clip_poses(corpus: Corpus, clips: Ints, config: Config) -> _Cut:
+    actions, action = actions_in(corpus, clips)
+    rows, offsets = corpus.vectors(config).description.rows_of(clips)
+    poses = phases.equal_phases(np.diff(offsets), action, config.poses.phases)
+    return _Cut(rows, poses, phase_names(actions, config.poses.phases), np.diff(offsets))
+
+
+def _span_poses(corpus: Corpus, clips: Ints, config: Config) -> _Cut:
     vectors, count = corpus.vectors(config), config.poses.phases
-    actions, action = actions_in(corpus, train)
-    training = phases.Phases(vectors, train, action, count, _moment(corpus, train, config))
-    aligned, scatter = training.realigned(start, rounds)
-    rows, _ = vectors.description.rows_of(train)
-    return Labelled(rows, training.poses(aligned).ravel(), phase_names(actions, count), scatter)
+    acted = spans.performances(corpus.features, vectors, clips, count)
+    actions, action = numbered(acted.action)
+    idle_rows, idle_names = spans.background(vectors, clips, acted, config)
+    names, idle = np.unique(idle_names, return_inverse=True)
+    return _Cut(
+        np.append(ranges(acted.starts, acted.lengths), idle_rows),
+        np.append(phases.equal_phases(acted.lengths, action, count), len(actions) * count + idle),
+        np.append(phase_names(actions, count), names),
+        acted.lengths,
+    )
+
+
+def _realigned(corpus: Corpus, cut: _Cut, moment: Floats, config: Config, rounds: int) -> Labelled:
+    training = phases.Phases(
+        corpus.vectors(config), cut.rows, cut.lengths, cut.poses, config.poses.phases, moment
+    )
+    poses, scatter = training.realigned(rounds)
+    return Labelled(cut.rows, poses, cut.names, scatter)
 
 
 def _moment(corpus: Corpus, train: Ints, config: Config) -> Floats:
     """The second moment of the training frames, from those of subjects, which folds share."""
     vectors, subjects = corpus.vectors(config), corpus.features.subject[train]
     if len(set(subjects)) > MOST_KEPT_MOMENTS:
-        return phases.second_moment(vectors, train)
+        return phases.second_moment(vectors, vectors.description.rows_of(train)[0])
     # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
     first, *others = (
         corpus.shared(
             "moments",
             (config.features, config.seed),
-            partial(phases.second_moment, vectors, clips),
+            partial(phases.second_moment, vectors, vectors.description.rows_of(clips)[0]),
             part=clips.tobytes(),
         )
         for clips in (train[subjects == subject] for subject in np.unique(subjects))

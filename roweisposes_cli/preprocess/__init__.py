@@ -41,6 +41,8 @@ class Rig(NamedTuple):
         skeleton.require(SHOULDERS, present)
         known = skeleton.available(present)
         kept = settings.joints or [joint for joint in _MAIN_JOINTS if joint in known]
+        if settings.align == "causal" and not settings.joints:
+            kept = [joint for joint in kept if not joint.endswith("_hand")]
         root, spine = settings.root, settings.spine
         if root == "auto":
             root = "hip_center" if "hip_center" in known else "shoulder_center"
@@ -100,14 +102,21 @@ def preprocess(
     frames = np.empty((len(clips.frames), len(rig.joints) + 1, 3), np.float32)
     done, tally = 0, np.zeros(3, dtype=int)
     for block in clips.in_blocks(4000):
-        points, repairs = _repaired(block, present, rig)
-        rows = slice(done, done + len(points))
-        frames[rows, :-1], frames[rows, -1] = _aligned(block, points, rig, settings)
+        points = _selected(block, present, rig)
+        rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
+        if settings.align == "causal":
+            # Repair and alignment happen frame by frame, in the very code that `stream` runs.
+            frames[rows, :-1], frames[rows, -1], unseen = points[:, : len(rig.joints)], 0, 0
+        else:
+            unseen = _repair(block, points, rig)
+            frames[rows, :-1], frames[rows, -1] = _aligned(block, points, rig, settings)
+        untracked = gaps.all(axis=1)
+        repairs = (untracked.sum(), gaps[~untracked].sum(), unseen)
         done, tally = rows.stop, tally + repairs
     return replace(clips, frames=frames, joints=(*rig.joints, PATH)), rig, Repairs(*tally.tolist())
 
 
-def body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align.Body:
+def _body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align.Body:
     """Root, facing and size of frames that hold `rig.needed`."""
     root = points[:, 0]
     centred = points - root[:, None]
@@ -129,18 +138,21 @@ def _bone_rows(joints: tuple[str, ...]) -> Floats:
     return np.asarray(rows[outer] - rows[inner])
 
 
-def _repaired(clips: Clips, present: tuple[str, ...], rig: Rig) -> tuple[Floats, Repairs]:
+def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
+    """The needed joints, with NaN for every reading that was not really made."""
     missing = missing_readings(clips.frames, clips.joints)
     readings = np.where(missing[..., None], np.nan, clips.frames) if missing.any() else clips.frames
     names = [joint if joint in present else "" for joint in clips.joints]
-    points = skeleton.select(readings, names, rig.needed)
-    gaps = np.isnan(points[..., 0])
-    untracked = gaps.all(axis=1)
+    return skeleton.select(readings, names, rig.needed)
+
+
+def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
+    """Fill the gaps in place, and count the joints that a clip never shows."""
     interpolate_gaps(points, clips.times, clips.offsets)
-    unseen = np.isnan(points[clips.offsets[:-1], :, 0])
-    if unseen.any():
+    unseen = int(np.isnan(points[clips.offsets[:-1], :, 0]).sum())
+    if unseen:
         _attach_unseen(clips, points, rig)
-    return points, Repairs(untracked.sum(), gaps[~untracked].sum(), unseen.sum())
+    return unseen
 
 
 def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
@@ -161,7 +173,7 @@ def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
 
 def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> tuple[Floats, Floats]:
     by_frame = settings.align == "frame"
-    body = body_of(points, rig, flat=clips.coordinates == "2d", spine_size=by_frame)
+    body = _body_of(points, rig, flat=clips.coordinates == "2d", spine_size=by_frame)
     sizeless = ~np.logical_or.reduceat(body.size > 0, clips.offsets[:-1])
     if sizeless.any() and (settings.size or not by_frame):
         raise UserError(

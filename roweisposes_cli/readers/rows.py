@@ -57,7 +57,7 @@ class RowParser:
         self.fps = settled.fps or DEFAULT_FPS  # for a stream without a time column
         kind = self._convention.coordinates
         self.coordinates: Coordinates | None = None if kind == "image" else kind
-        self._settled, self._anyone_seen = settled, False
+        self._settled, self.anyone_seen = settled, False
         self._first_stamp: float | None = None
         self._ticks_a_second = self._columns.ticks_a_second
 
@@ -73,8 +73,8 @@ class RowParser:
             raise UserError(error.cause) from None
         place = self._columns.roles.get("time")
         time = None if place is None else self._time(cells[place])
-        if not self._anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
-            self._anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
+        if not self.anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
+            self.anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
 
     def _time(self, cell: str) -> float:

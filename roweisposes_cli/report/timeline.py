@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roweisposes_cli import artifacts
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.clips import Clips, Spans
+from roweisposes_cli.arrays import Ints
+from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import counted
+from roweisposes_cli.experiments.events import detections, matches, true_spans
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import AMBER, BLUE, GREY, INK, RED, SKY, TINT, WHITE
 from roweisposes_cli.report.page import Figure, Page, Section, Table, Tile
@@ -19,7 +20,6 @@ from roweisposes_cli.tables import percent
 
 MOST_LINES = 32
 _MOST_LISTED = 1000
-_LEAST_OVERLAP = 0.5
 _WIDTH, _LINE, _LANE, _NAME_ROOM = 660, 58, 8, 110
 _SPANS_A_LINE = 24  # of usual length, if they were end to end
 
@@ -87,7 +87,7 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
     begun = [(clip, line) for clip, line in lines if not line or line * seconds < durations[clip]]
     drawn = sorted(sorted(begun, key=lambda key: _interest(lines[key]), reverse=True)[:MOST_LINES])
 
-    canvas, labelled = Canvas(), _has_spans(clips)
+    canvas, labelled = Canvas(), bool(true_spans(clips))
     for row, (clip, line) in enumerate(drawn):
         start, y = line * seconds, row * _LINE
         end = min(start + seconds, durations[clip])
@@ -110,35 +110,15 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
 def marks_of(clips: Clips, events: Events) -> dict[int, list[Mark]]:
     """Each recording's spans and detections. One span makes at most one detection right."""
     place = {name: clip for clip, name in enumerate(clips.name)}
-    spans, labelled = clips.spans, _has_spans(clips)
+    spans, found = true_spans(clips), detections(events)
+    matched = matches(spans, found)
+    kinds = ["false alarm" if spans and span is None else "detection" for span in matched]
+    hit = set(matched)
+    kinds += ["true span" if span in hit else "missed" for span in range(len(spans))]
     marks: dict[int, list[Mark]] = defaultdict(list)
-    found: set[int] = set()
-    for event in events:
-        clip, kind = place[event["clip"]], "detection"
-        if spans and labelled:
-            overlaps = _overlaps(spans, clip, event)
-            overlaps[list(found)] = 0
-            if overlaps.max() >= _LEAST_OVERLAP:
-                found.add(int(overlaps.argmax()))
-            else:
-                kind = "false alarm"
-        marks[clip].append(Mark(event["start"], event["end"], event["action"], kind))
-    for row, (clip, action, start, end) in enumerate(zip(*(spans or ()), strict=True)):
-        marks[clip].append(Mark(start, end, action, "true span" if row in found else "missed"))
+    for each, kind in zip(found + spans, kinds, strict=True):
+        marks[place[each.clip]].append(Mark(each.start, each.end, each.action, kind))
     return marks
-
-
-def _has_spans(clips: Clips) -> bool:
-    return clips.spans is not None and len(clips.spans.clip) > 0
-
-
-def _overlaps(spans: Spans, clip: int, event: Mapping[str, Any]) -> Floats:
-    """Intersection over union with each span; 0 for those of other recordings or actions."""
-    both = np.minimum(spans.end, event["end"]) - np.maximum(spans.start, event["start"])
-    either = np.maximum(spans.end, event["end"]) - np.minimum(spans.start, event["start"])
-    rivals = (spans.clip == clip) & (spans.action == event["action"]) & (either > 0)
-    overlaps: Floats = np.divide(both, either, out=np.zeros(len(both)), where=rivals)
-    return overlaps
 
 
 def _interest(marks: list[Mark]) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.arrays import Floats, Ints, offsets_of
 
 
 class Chains(NamedTuple):
@@ -57,18 +57,26 @@ def log_likelihoods(
     return np.asarray(combine.reduce(trellis + chains.end, axis=-1))
 
 
-def best_paths(chains: Chains, emissions: Floats) -> Ints:
-    """Viterbi's state for each frame: (n_clips, n_frames, n_states) to (n_clips, n_frames)."""
-    n_clips, n_frames, _ = emissions.shape
+def best_paths(chains: Chains, emissions: Floats, lengths: Ints | None = None) -> Ints:
+    """Viterbi's state for each frame, through one HMM.
+
+    emissions: (n_frames, n_states), of one clip or of clips of `lengths` laid end to end.
+    """
+    lengths = np.array([len(emissions)]) if lengths is None else lengths
+    # With the longest first, the clips that reach any frame are the first so many.
+    starts = offsets_of(lengths)[np.argsort(-lengths, kind="stable")]
+    reaching = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
     came_by_advancing = np.zeros(emissions.shape, dtype=bool)
-    trellis = chains.start + emissions[:, 0]
-    for frame in range(1, n_frames):
-        stayed, advanced = moves(chains, trellis)
-        came_by_advancing[:, frame] = advanced > stayed
-        trellis = np.maximum(stayed, advanced) + emissions[:, frame]
-    paths = np.empty((n_clips, n_frames), dtype=np.int64)
-    state, clips = (trellis + chains.end).argmax(axis=-1), np.arange(n_clips)
-    for frame in reversed(range(n_frames)):
-        paths[:, frame] = state
-        state = state - came_by_advancing[clips, frame, state]
+    trellis = chains.start + emissions[starts]
+    for frame, count in enumerate(reaching[1:], 1):
+        rows = starts[:count] + frame
+        stayed, advanced = moves(chains, trellis[:count])
+        came_by_advancing[rows] = advanced > stayed
+        trellis[:count] = np.maximum(stayed, advanced) + emissions[rows]
+    paths = np.empty(len(emissions), dtype=np.int64)
+    state = (trellis + chains.end).argmax(axis=-1)
+    for frame, count in reversed(list(enumerate(reaching))):
+        rows = starts[:count] + frame
+        paths[rows] = state[:count]
+        state[:count] -= came_by_advancing[rows, state[:count]]
     return paths

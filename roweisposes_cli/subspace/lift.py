@@ -15,6 +15,7 @@ class Lift(NamedTuple):
     weights: Floats  # (n_features, n_waves); with no waves, the lift changes nothing
     phases: Floats  # (n_waves,)
     paired: bool  # whether the second half of the waves is the mirror image of the first
+    appends: bool = False  # whether the waves follow the features, or replace them
 
     @classmethod
     def of(cls, rng: np.random.Generator, weights: Floats, mirrored: Floats | None = None) -> Self:
@@ -27,7 +28,8 @@ class Lift(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.phases) or len(self.weights)
+        keeps_features = self.appends or not len(self.phases)
+        return len(self.phases) + (len(self.weights) if keeps_features else 0)
 
     def __call__(self, values: Floats) -> Floats:
         if not len(self.phases):
@@ -36,8 +38,8 @@ class Lift(NamedTuple):
         waves += self.phases
         np.cos(waves, out=waves)
         if self.paired:
-            own, mirror = waves[:, : self.size // 2], waves[:, self.size // 2 :]
+            own, mirror = waves[:, : len(self.phases) // 2], waves[:, len(self.phases) // 2 :]
             difference = own - mirror
             own += mirror
             np.multiply(difference, SIDE_WEIGHT, out=mirror)
-        return waves
+        return np.concatenate([values, waves], axis=-1) if self.appends else waves

@@ -113,7 +113,7 @@ def test_the_demo_says_that_it_is_synthetic_and_leaves_every_file(command, tmp_p
     ("name", "fact"),
     [
         ("clips.npz", "action \\ subject"),
-        ("features.npz", "untracked_frames 0"),
+        ("features.npz", "untracked_frames: 0"),
         ("poses.parquet", "bow 1"),
         ("model.npz", "s1, s2, s3, s4"),
         ("predictions.parquet", "confidence"),

@@ -32,7 +32,7 @@ def test_the_decoder_agrees_with_enumerating_every_path(n_states, n_frames, seed
     assert np.allclose(
         log_likelihoods(chains, emissions, forward=True), logsumexp(list(scores.values()))
     )
-    assert tuple(best_paths(chains, emissions)[0]) == max(scores, key=scores.get)
+    assert tuple(best_paths(chains, emissions[0])) == max(scores, key=scores.get)
 
 
 def test_padded_clips_score_as_hmmlearn_scores_each_alone():
@@ -53,6 +53,6 @@ def test_padded_clips_score_as_hmmlearn_scores_each_alone():
     )
 
 
-def test_an_end_to_end_path_visits_every_state_even_if_one_fits_best():
-    emissions = np.tile([0.0, 9.0, 0.0], (1, 6, 1))
-    assert best_paths(Chains.end_to_end(3), emissions).tolist() == [[0, 1, 1, 1, 1, 2]]
+def test_end_to_end_paths_visit_every_state_even_if_one_fits_best():
+    paths = best_paths(Chains.end_to_end(3), np.tile([0.0, 9.0, 0.0], (12, 1)), np.array([3, 5, 4]))
+    assert paths.tolist() == [0, 1, 2, 0, 1, 1, 1, 2, 0, 1, 1, 2]

@@ -1,0 +1,1 @@
+"""The same model, one frame at a time."""

@@ -1,0 +1,42 @@
+"""CSV lines in, events out: a stream that no bad line can stop."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import IO, Any
+
+from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.live.stream import Event, Stream, loop_of
+from roweisposes_cli.readers.rows import RowParser
+from roweisposes_cli.recognizer import Recognizer
+
+LONGEST_LINE = 1_000_000
+
+
+def events_of_lines(
+    recognizer: Recognizer, text: IO[str], reading: Mapping[str, Any], **options: Any
+) -> Iterator[Event]:
+    """The first line names the columns. Ctrl-C ends the input, as its end does."""
+    loop_of(recognizer)
+    read = iter(partial(text.readline, LONGEST_LINE), "")
+    lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(read, 1) if line.strip())
+    stream = None
+    try:
+        if (header := next(lines, None)) is None:
+            return
+        parser = RowParser(header[1], recognizer.origin.reading, **reading)
+        stream = Stream(recognizer, joints=parser.joints, **options)
+        checked = False
+        for row, (number, line) in enumerate(lines):
+            try:
+                time, frame = parser.parse(line)
+            except UserError as error:
+                log.warning(f"Line {number} is skipped: {error}")
+                continue
+            if parser.anyone_seen and parser.coordinates and not checked:
+                recognizer.check_coordinates(parser.coordinates)
+                checked = True
+            yield from stream.push(frame, row / parser.fps if time is None else time)
+    except KeyboardInterrupt:
+        pass
+    if stream:
+        yield from stream.finish()

@@ -1,0 +1,158 @@
+import gc
+import sys
+from itertools import cycle, islice
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from roweisposes_cli import Stream, UserError
+from roweisposes_cli.live.tokens import Tokens
+
+
+def events_of(model, recording, frames=None, times=None, *, finish=True, **options):
+    stream = Stream(model, joints=recording.joints, **options)
+    pairs = zip(
+        recording.frames if frames is None else frames,
+        recording.times if times is None else times,
+        strict=False,
+    )
+    return [event for pair in pairs for event in stream.push(*pair)] + (
+        stream.finish() if finish else []
+    )
+
+
+def finals(events):
+    return [event["action"] for event in events if event["type"] == "final"]
+
+
+@given(st.integers(0, 999))
+def test_tokens_score_as_viterbi_does_on_the_whole_transition_matrix(seed):
+    closeness = np.random.default_rng(seed).normal(0, 2, (25, 6))
+    tokens = Tokens(np.array([2, 4]), 2, 6, 1.5, np.eye(2))
+    # States: background, a chain of two, a chain of four; the last two poses are background.
+    emissions = np.column_stack([closeness[:, 4:].max(axis=1), closeness[:, [0, 1, 2, 2, 3, 3]]])
+    moves = np.full((7, 7), -np.inf)
+    moves[range(7), range(7)] = moves[[1, 3, 4, 5], [2, 4, 5, 6]] = moves[[2, 6], 0] = 0
+    moves[np.ix_([0, 2, 6], [1, 3])] = -1.5
+    scores, entries = np.append(0, np.full(6, -np.inf)), [[]] * 7
+    for tick, row in enumerate(emissions):
+        came_from = (scores[:, None] + moves).argmax(axis=0)
+        entries = [
+            entries[a] + [(b // 3, tick)] * int(b in (1, 3) and a != b)
+            for b, a in enumerate(came_from)
+        ]
+        scores = (scores[:, None] + moves).max(axis=0) + row
+        tokens.step(closeness[tick].copy())
+    found, visit = [], tokens.under_way(0) or tokens.latest
+    while visit:
+        found, visit = [(visit.action, visit.first), *found], visit.before
+    assert found == entries[scores.argmax()]
+
+
+def test_each_action_is_reported_once_soon_after_it_ends(live_model, recording):
+    events = events_of(live_model, recording)
+    assert finals(events) == recording.spans.action.tolist()
+    for event, start, end in zip(events, recording.spans.start, recording.spans.end, strict=True):
+        assert (event["start"], event["end"]) == pytest.approx((start, end), abs=0.4)
+        assert event["emitted"] - end < 0.8
+        assert event["group"] == ("legs" if event["action"] in ("kick", "squat") else None)
+
+
+@settings(max_examples=8)
+@given(st.integers(1, 900), st.sampled_from([0.4, 2]))
+def test_no_event_depends_on_a_frame_after_it_was_emitted(live_model, recording, count, delay):
+    options = {"partial": True, "max_delay": delay}
+    early = events_of(live_model, recording, recording.frames[:count], finish=False, **options)
+    whole = events_of(live_model, recording, **options)
+    assert early == [
+        event for event in whole if event["emitted"] <= recording.times[count - 1] + 1e-6
+    ]
+
+
+def test_a_delay_longer_than_the_actions_loses_none_of_them(live_model, recording):
+    events = events_of(live_model, recording, max_delay=12)
+    assert finals(events) == recording.spans.action.tolist()
+    assert events[0]["emitted"] - events[0]["end"] == pytest.approx(12, abs=0.1)
+
+
+def test_every_partial_event_gets_exactly_one_outcome(live_model, recording):
+    # The input stops a third of the way into the last action.
+    count = int(30 * (0.65 * recording.spans.start[-1] + 0.35 * recording.spans.end[-1]))
+    events = events_of(live_model, recording, recording.frames[:count], partial=True)
+    stories = [
+        [event["type"] for event in events if event["id"] == number]
+        for number in range(1, events[-1]["id"] + 1)
+    ]
+    assert stories.count(["partial", "final"]) >= 6
+    assert all(
+        story in (["final"], ["partial", "final"], ["partial", "cancelled"]) for story in stories
+    )
+
+
+def test_uneven_dropped_and_patchy_frames_from_another_camera_give_the_same_actions(
+    live_model, recording
+):
+    rng = np.random.default_rng(0)
+    frames = 1000 * recording.frames @ Rotation.from_rotvec([0, 2, 0]).as_matrix()
+    frames[rng.random(frames.shape[:2]) < 0.05] = np.nan
+    kept = rng.random(len(frames)) < 0.5
+    times = 1.7e9 + recording.times + rng.uniform(0, 0.02, len(frames))
+    assert (
+        finals(events_of(live_model, recording, frames[kept], times[kept]))
+        == recording.spans.action.tolist()
+    )
+
+
+@pytest.mark.parametrize("absence", ["empty rows", "zeros", "no rows"])
+def test_losing_the_person_settles_the_open_event_and_is_reported(live_model, recording, absence):
+    start, end = recording.spans.start[0], recording.spans.end[0]
+    away = (recording.times > end - 0.15 * (end - start)) & (recording.times < end + 1)
+    frames = np.where(away[:, None, None], 0 if absence == "zeros" else np.nan, recording.frames)
+    kept = ~away if absence == "no rows" else slice(None)
+    events = events_of(live_model, recording, frames[kept], recording.times[kept])
+    assert [event["type"] for event in events[:4]] == ["final", "lost", "found", "final"]
+    assert finals(events) == recording.spans.action.tolist()
+
+
+def test_one_wild_timestamp_does_not_stop_the_stream(live_model, recording):
+    times = recording.times.copy()
+    times[5] = 1e12
+    assert finals(events_of(live_model, recording, times=times)) == recording.spans.action.tolist()
+
+
+def test_standing_still_raises_nothing(live_model, recording):
+    assert events_of(live_model, recording, [recording.frames[0]] * 900) == []
+
+
+def test_memory_stays_flat(live_model, recording):
+    stream, frames, blocks = (
+        Stream(live_model, joints=recording.joints, partial=True),
+        cycle(recording.frames),
+        [],
+    )
+    for _ in range(2):
+        assert sum(len(stream.push(frame)) for frame in islice(frames, 15_000)) > 200
+        gc.collect()
+        blocks.append(sys.getallocatedblocks())
+    assert blocks[1] - blocks[0] < 100
+
+
+def test_a_trackers_own_names_are_understood(live_model, recording):
+    names = [name.title().replace("_", "") for name in recording.joints]
+    stream = Stream(live_model, names)
+    assert (
+        finals(
+            [event for frame in recording.frames for event in stream.push(frame)] + stream.finish()
+        )
+        == recording.spans.action.tolist()
+    )
+
+
+def test_a_wrong_frame_or_delay_is_refused(live_model):
+    with pytest.raises(UserError, match=r"shape \(15, 3\)"):
+        Stream(live_model).push(np.zeros((4, 3)))
+    with pytest.raises(UserError, match=r"under 0\.4 s"):
+        Stream(live_model, max_delay=0.1)
