@@ -80,6 +80,8 @@ def sweep(
     axes = {key: parse_values(text) for key, text in grid.items()}
     if options.gather and (options.shard or options.scheduler):
         raise click.UsageError("--gather computes nothing, so it takes no --shard or --scheduler.")
+    if options.scheduler == "":  # an unset variable must not start the work on a login node
+        raise click.UsageError("--scheduler is empty. Give an address, as in tcp://HOST:8786.")
     if source.suffix.lower() == ".toml":
         if pose_labels or reading:
             raise click.UsageError(

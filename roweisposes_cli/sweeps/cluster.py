@@ -12,6 +12,8 @@ from distributed import (
     as_completed,
     get_worker,
 )
+from distributed.comm import get_address_host_port
+from distributed.utils import silence_logging_cmgr
 
 from roweisposes_cli.errors import UserError, log
 from roweisposes_cli.sweeps.plan import Cell
@@ -41,15 +43,12 @@ class _FreeData(SchedulerPlugin):  # type: ignore[misc]
 
 
 def compute_on_cluster(data: Data, cells: Sequence[Cell], address: str) -> Finished:
-    try:
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
+    # Dask would log a traceback as it tries to reach a lost scheduler.
+    with silence_logging_cmgr("critical"), _connect(address) as client:
         try:
             client.register_plugin(_FreeData(client.id), name=client.id)
             client.register_plugin(_HoldData(data), name=client.id)
-        except (ImportError, AttributeError) as error:
+        except Exception as error:  # a worker's ImportError arrives as a bare Exception
             raise UserError(
                 f"The cluster at {address} cannot load this sweep: {error}. Install this version "
                 "of roweisposes where its scheduler and workers run."
@@ -62,6 +61,18 @@ def compute_on_cluster(data: Data, cells: Sequence[Cell], address: str) -> Finis
         }
         for future in as_completed(futures, loop=client.loop):
             yield futures.pop(future), _record(future, address)
+
+
+def _connect(address: str) -> Any:
+    try:
+        # A client that is given a malformed address hangs for a minute as it is discarded.
+        get_address_host_port(address)
+    except ValueError as error:
+        raise UserError(f"--scheduler {address} is no address. Write tcp://HOST:PORT.") from error
+    try:
+        return Client(address, set_as_default=False)
+    except OSError as error:
+        raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
 
 
 def _record(future: Any, address: str) -> Record:

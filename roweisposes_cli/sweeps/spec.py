@@ -127,7 +127,10 @@ def _dataset(data: _Data, folder: Path) -> Dataset:
 
 
 def _located(path: str, folder: Path) -> Path:
-    return folder / Path(os.path.expandvars(path)).expanduser()
+    expanded = os.path.expandvars(path)
+    if expanded.startswith("$"):
+        raise UserError(f"{path} starts with a variable that is not set. Export it.")
+    return folder / Path(expanded).expanduser()
 
 
 def _draws(spec: _Spec, choice: Choice) -> list[Settings]:
