@@ -1,6 +1,7 @@
 """Array types, and ragged data held as one array plus offsets."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ Texts = NDArray[np.str_]
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Where each of some runs starts when they are laid end to end, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(np.asarray(lengths, dtype=np.int64))])
+    return np.concatenate([[0], np.asarray(lengths, dtype=np.int64).cumsum()])
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -26,12 +27,28 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def owners(offsets: Ints) -> Ints:
     """For each row, the number of the run that holds it."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
+
+
+def medians(values: Floats, offsets: Ints) -> Floats:
+    """The median of each run's positive values, or 0 if it has none."""
+    runs = (np.sort(values[start:stop]) for start, stop in pairwise(offsets.tolist()))
+    positive = np.add.reduceat(values > 0, offsets[:-1])
+    middles = offsets[1:] - np.maximum(1, (positive + 1) // 2)
+    return np.asarray(np.concatenate(list(runs))[middles])
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices of at most `size` that cover `range(count)`."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def per_axis(weights: Floats) -> Floats:
+    """Weights (n_out, n_in) on points, as a matrix for rows of x, y, z, x, y, z, ...
+
+    One product with it is several times faster than NumPy's broadcasting over axes of three.
+    """
+    return np.kron(weights.T, np.eye(3)).astype(np.float32)
 
 
 def norms(vectors: Floats) -> Floats:
@@ -42,7 +59,7 @@ def norms(vectors: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Vectors along the last axis scaled to length 1. A zero vector stays zero."""
-    return vectors / np.maximum(norms(vectors), 1e-30)[..., None]
+    return np.asarray(vectors / np.maximum(norms(vectors), 1e-30)[..., None])
 
 
 def cross(first: Floats, second: Floats) -> Floats:

@@ -56,7 +56,8 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
-        raise UserError(f"{path} could not be written: {error.strerror or error}.") from error
+        shown = Path(*(part for part in path.parts if not part.endswith(".part")))
+        raise UserError(f"{shown} could not be written: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -104,7 +104,7 @@ class Clips:
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def durations(self) -> Floats:

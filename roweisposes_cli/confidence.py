@@ -17,13 +17,8 @@ class Calibration(NamedTuple):
     @classmethod
     def fit(cls, held_out: list[Scores], correct: Bools, keep: float) -> Self:
         """From the scores of clips that their models had not seen, and whether they were right."""
-        confidences = np.concatenate(
-            [
-                softmax(scores.by_action / _TEMPERATURES[:, None, None]).max(axis=-1)
-                for scores in held_out
-            ],
-            axis=1,
-        )
+        by_temperature = (each.by_action / _TEMPERATURES[:, None, None] for each in held_out)
+        confidences = np.hstack([softmax(scores).max(axis=-1) for scores in by_temperature])
         # As in Platt scaling, a few right answers in a row are not taken for certainty.
         target = np.where(correct, 1 - 1 / (correct.sum() + 2), 0)
         brier = ((confidences - target) ** 2).sum(axis=1)

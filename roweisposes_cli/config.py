@@ -1,5 +1,6 @@
 """Build a `Config` from presets, TOML files and `KEY=VALUE` settings."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -80,7 +81,8 @@ def parse_value(text: str) -> Any:
     except tomllib.TOMLDecodeError:
         if text.startswith("[") and text.endswith("]"):
             return parse_values(text[1:-1])
-        return text
+        # TOML wants 0.5, but people type .5 too.
+        return float(text) if re.fullmatch(r"-?(\.\d+|\d+\.)", text) else text
 
 
 def parse_values(text: str) -> list[Any]:

@@ -88,7 +88,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Recordings) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return np.asarray(self.classes_[best])
 
     def is_familiar(self, X: Recordings) -> NDArray[np.bool_]:
         """False where `predict --reject` would answer "none of these"."""

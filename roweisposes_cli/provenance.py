@@ -16,8 +16,9 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "hmmlearn")
 
 def provenance() -> dict[str, Any]:
     versions = {"roweisposes": __version__, "python": platform.python_version()}
+    program = Path(sys.argv[0]).name.replace("__main__.py", "roweisposes")
     return {
-        "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
+        "command": shlex.join([program, *sys.argv[1:]]),
         "versions": versions | {library: version(library) for library in _LIBRARIES},
     }
 

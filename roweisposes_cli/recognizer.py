@@ -13,8 +13,9 @@ from roweisposes_cli.clips import Clips, Coordinates
 from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.config import stored_config
 from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.features import Vectors, describe
+from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.features import Vectors, describe, has_link_lift
+from roweisposes_cli.features.link_lift import LinkLift
 from roweisposes_cli.models import Scores
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.models.soft import SoftModel
@@ -60,7 +61,7 @@ class Recognizer:
     origin: Origin
     actions: Texts
     poses: Texts
-    lift: Lift
+    lift: Lift | LinkLift
     space: PoseSpace
     model: SoftModel | SymbolModel | LoopModel
     calibration: Calibration
@@ -99,6 +100,11 @@ class Recognizer:
             raise UserError(
                 "This model cannot reject, as no clips were held out to set its threshold. Train "
                 "it on two clips or more of each action, with confidence.folds above 0."
+            )
+        if len(self.origin.subjects) < 2:
+            log.warning(
+                "The model knows fewer than two subjects, so its threshold suits the people it "
+                "was trained on, and will reject many good clips of others."
             )
         return predictions.familiarity >= self.calibration.least_familiarity
 
@@ -178,7 +184,7 @@ class Recognizer:
                 arrays["digests"],
             )
             kinds = {
-                "lift": Lift,
+                "lift": LinkLift if has_link_lift(config) else Lift,
                 "space": PoseSpace,
                 "model": LoopModel if config.live else SoftModel if config.soft else SymbolModel,
                 "calibration": Calibration,

@@ -41,6 +41,8 @@ _DERIVED: dict[str, tuple[tuple[str, ...], ...]] = {
     "head": (("left_ear", "right_ear"), ("nose",)),
     "left_wrist": (("left_hand",),),
     "right_wrist": (("right_hand",),),
+    "left_hand": (("left_wrist",),),
+    "right_hand": (("right_wrist",),),
 }
 
 

@@ -69,10 +69,8 @@ def _folds(among: Ints, number: Ints) -> list[Fold]:
 
 def _named(subject: Texts, tested: tuple[str, ...]) -> Ints:
     if unknown := [name for name in tested if name not in subject]:
-        raise UserError(
-            f"evaluate.split names {listing(unknown)}, but the subjects are "
-            f'{listing(filter(None, in_order(subject)), 20) or "not known"}. Quote names such as "01".'
-        )
+        known = listing(filter(None, in_order(subject)), 20) or "not known"
+        raise UserError(f"evaluate.split names {listing(unknown)}, but the subjects are {known}.")
     if np.isin(subject, tested).all():
         raise UserError("evaluate.split names every subject, which leaves nobody to train on.")
     return np.where(np.isin(subject, tested), 0, -1)

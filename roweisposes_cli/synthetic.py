@@ -35,7 +35,7 @@ Motion = Callable[[Floats], Mapping[str, Floats]]
 
 
 def _there_and_back(progress: Floats) -> Floats:
-    return np.sin(np.pi * progress) ** 2
+    return np.asarray(np.sin(np.pi * progress) ** 2)
 
 
 def reach(degrees: Mapping[str, float]) -> Motion:
@@ -169,4 +169,4 @@ def _film(frames: Floats, noise: float, rng: np.random.Generator) -> Floats:
 
     facing = Rotation.from_rotvec((0, rng.uniform(-40, 40), 0), degrees=True).as_matrix()
     place = (rng.uniform(-1, 1), -0.9, rng.uniform(2.5, 4))
-    return frames @ facing.T + place + rng.normal(0, noise, frames.shape)
+    return np.asarray(frames @ facing.T + place + rng.normal(0, noise, frames.shape))

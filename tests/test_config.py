@@ -69,7 +69,7 @@ def test_a_wrong_config_says_what_to_do(tmp_path, text, message):
     ("text", "value"),
     [
         ("0.5", 0.5),
-        (".5", ".5"),
+        (".5", 0.5),
         ("true", True),
         ("lda", "lda"),
         ("[anna, 01]", ["anna", "01"]),

@@ -12,7 +12,6 @@ from roweisposes_cli import Clips, UserError, load_clips, skeleton, synthetic, t
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.experiments.crossval import cross_validate
 from roweisposes_cli.recognizer import Recognizer
-from roweisposes_cli.subspace.lift import SIDE_WEIGHT
 
 
 def evaluate(clips, config, jobs=1):
@@ -159,7 +158,7 @@ def test_actions_that_differ_in_one_thing_only_are_told_apart(configure, actions
     assert evaluate(synthetic.generate(actions, subjects=4), configure()).metrics["accuracy"] == 1
 
 
-def test_a_mirror_image_differs_only_in_the_lifts_second_half(model, strangers):
+def test_a_mirror_image_differs_only_in_the_lifts_sided_part(model, strangers):
     swapped = [
         name.replace("left", "@").replace("right", "left").replace("@", "right")
         for name in strangers.joints
@@ -170,8 +169,8 @@ def test_a_mirror_image_differs_only_in_the_lifts_second_half(model, strangers):
     own, other = (
         model.prepare(clips)[1].of_clips(np.arange(12)) for clips in (strangers, mirrored)
     )
-    np.testing.assert_allclose(other, own * np.repeat([1, -1], own.shape[1] // 2), atol=2e-2)
-    assert own[:, own.shape[1] // 2 :].std() > SIDE_WEIGHT / 4
+    np.testing.assert_allclose(other, own * np.repeat([1, -1], [512, 128]), atol=2e-2)
+    assert own[:, 512:].std() > 0.05
 
 
 def test_an_upper_body_is_enough(clips, configure):
@@ -205,7 +204,7 @@ def test_a_one_frame_clip_trains_and_gets_a_finite_answer(clips, configure, pres
 
 
 def test_another_skeleton_needs_only_the_joints_that_the_model_uses(model, strangers):
-    limbs = [name for name in model.origin.rig.needed if "center" not in name]
+    limbs = [name for name in model.origin.rig.needed if not name.endswith(("center", "hand"))]
     assert (
         model.predict(with_joints(strangers, limbs[::-1])).predicted.tolist()
         == strangers.action.tolist()

@@ -29,7 +29,7 @@ def artifact(summary: Value) -> str:
 
 def evaluation(metrics: Value) -> str:
     facts = [["Method", metrics["method"]], ["Protocol", metrics["protocol"]]]
-    blocks = []
+    blocks: list[str] = []
     if metrics["folds"]:
         facts[-1][1] += (
             f" ({counted(metrics['folds'], 'fold')}, {counted(metrics['clips'], 'clip')})"
@@ -166,7 +166,8 @@ def _event_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
 
 
 def _accuracy(scores: Value, classes: str) -> str:
-    return f"{percent(scores['accuracy'])} ({percent(scores['balanced_accuracy'])} as the mean over {classes})"
+    pooled, balanced = percent(scores["accuracy"]), percent(scores["balanced_accuracy"])
+    return f"{pooled} ({balanced} as the mean over {classes})"
 
 
 def _subjects(metrics: Value) -> list[list[str]]:

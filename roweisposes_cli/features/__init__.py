@@ -8,18 +8,18 @@ import numpy as np
 from roweisposes_cli.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.features import causal, motion, static
+from roweisposes_cli.features.link_lift import LinkLift
 from roweisposes_cli.features.links import links_of
 from roweisposes_cli.features.resample import active_spans, resample
 from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.lift import Lift
 
-LINKS_PER_WAVE = 2
-FREQUENCY = 0.85
 CAUSAL_FREQUENCY = 4.4
 
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}
 # Lifted frames are kept while they fit in this, and otherwise lifted again as they are needed.
 _KEEP_LIFTED_BYTES = 400 << 20
+_ROWS_IN_CACHE = 160
 
 
 class Description(NamedTuple):
@@ -48,28 +48,43 @@ class Vectors:
     """Described frames, lifted on demand."""
 
     description: Description
-    lift: Lift
+    lift: Lift | LinkLift
     lifted: Floats | None = None
 
     def kept(self) -> Self:
         """The same, but lifted once and for all if that fits in memory."""
         values = self.description.values
-        if len(values) * self.lift.size * values.itemsize > _KEEP_LIFTED_BYTES:
-            return self
-        lifted = np.empty((len(values), self.lift.size), values.dtype)
-        for block in blocks(len(values), 512):
-            lifted[block] = self.lift(values[block])
-        return replace(self, lifted=lifted)
+        fits = len(values) * self.lift.size * values.itemsize <= _KEEP_LIFTED_BYTES
+        return replace(self, lifted=self._lift(values)) if fits else self
 
     def __getitem__(self, rows: Ints) -> Floats:
-        return (
-            self.lift(self.description.values[rows]) if self.lifted is None else self.lifted[rows]
-        )
+        if self.lifted is not None:
+            return self.lifted[rows]
+        if isinstance(self.lift, Lift):
+            return self._lift(self.description.values[rows])
+        clip, frame = np.divmod(rows, self._together)
+        clips, place = np.unique(clip, return_inverse=True)
+        return np.asarray(self.of_clips(clips)[place * self._together + frame])
 
     def of_clips(self, clips: Ints) -> Floats:
         """All rows of some resampled clips, end to end."""
         count = self.description.offsets[1]
-        return self[(count * clips[:, None] + np.arange(count)).ravel()]
+        rows = (count * clips[:, None] + np.arange(count)).ravel()
+        return self._lift(self.description.values[rows]) if self.lifted is None else self[rows]
+
+    @property
+    def _together(self) -> int:
+        """The rows that must be lifted at once."""
+        return len(self.lift.mixing) if isinstance(self.lift, LinkLift) else 1
+
+    def _lift(self, values: Floats) -> Floats:
+        step = self._together * -(-_ROWS_IN_CACHE // self._together)
+        if len(values) <= step:
+            return self.lift(values)
+        lifted = np.empty((len(values), self.lift.size), values.dtype)
+        for block in blocks(len(values), step):
+            lifted[block] = self.lift(values[block])
+        return lifted
 
 
 def describe(features: Clips, config: Config) -> Description:
@@ -89,23 +104,24 @@ def describe(features: Clips, config: Config) -> Description:
     return Description(values, offsets, frame)
 
 
-def lift_for(features: Clips, description: Description, config: Config) -> Lift:
+def lift_for(features: Clips, description: Description, config: Config) -> Lift | LinkLift:
     """The random features of a config. They depend on the skeleton and the seed, never on data."""
     settings, width = config.features, description.values.shape[1]
     rng = np.random.default_rng(config.seed)
     if settings.kind == "causal":
         weights = causal.frequencies(features.joints[:-1], settings.lift, rng)
         return Lift.of(rng, weights * CAUSAL_FREQUENCY / settings.bandwidth)._replace(appends=True)
-    if settings.kind != "bones":
-        sized = settings.kind == "positions" and config.preprocess.align == "frame"
-        extent = np.sqrt(width) * (sized and config.preprocess.size or 1) * settings.bandwidth
-        return Lift.of(rng, rng.normal(0, 2 / extent, (width, settings.lift)))
-    # A wave that sees only two links is not thrown off by what the rest of the body does.
-    links, count = links_of(features.joints[:-1]), -(-settings.lift // 2)
-    sees = rng.random((len(links.weights) + 1, count)).argsort(axis=0) < LINKS_PER_WAVE
-    weights = rng.normal(0, FREQUENCY / settings.bandwidth, (len(sees), 4, 3, count))
-    weights *= sees[:, None, None]
-    return Lift.of(rng, weights, motion.mirror_of(weights, links))
+    if has_link_lift(config):
+        links = links_of(features.joints[:-1])
+        return LinkLift.draw(links, settings.lift, settings.frames, settings.bandwidth, rng)
+    extent = np.sqrt(width) * settings.bandwidth / 2
+    if settings.kind == "positions" and config.preprocess.align == "frame":
+        extent *= config.preprocess.size or 1
+    return Lift.of(rng, rng.normal(0, 1 / extent, (width, settings.lift)))
+
+
+def has_link_lift(config: Config) -> bool:
+    return config.features.kind == "bones" and config.features.lift > 0
 
 
 def _describe_causally(features: Clips) -> Description:

@@ -9,19 +9,17 @@ from roweisposes_cli.arrays import Floats, Ints
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.skeleton import SIDES
 
-# From, to and weight. Most actions are told apart by the arms; tracked hands are noisy.
 LINKS = (
-    ("hip_center", "shoulder_center", 0.7),
-    ("shoulder_center", "head", 0.7),
-    ("left_shoulder", "right_shoulder", 0.7),
-    ("left_hip", "right_hip", 0.7),
-    *((f"{side}_shoulder", f"{side}_elbow", 1.0) for side in SIDES),
-    *((f"{side}_elbow", f"{side}_wrist", 1.0) for side in SIDES),
-    *((f"{side}_wrist", f"{side}_hand", 0.5) for side in SIDES),
-    *((f"{side}_hip", f"{side}_knee", 0.7) for side in SIDES),
-    *((f"{side}_knee", f"{side}_ankle", 0.7) for side in SIDES),
-    *(("head", f"{side}_reach", 1.5) for side in SIDES),
-    ("left_reach", "right_reach", 1.5),
+    ("hip_center", "shoulder_center"),
+    ("shoulder_center", "head"),
+    ("left_shoulder", "right_shoulder"),
+    ("left_hip", "right_hip"),
+    *((f"{side}_shoulder", f"{side}_elbow") for side in SIDES),
+    *((f"{side}_elbow", f"{side}_wrist") for side in SIDES),
+    *((f"{side}_hip", f"{side}_knee") for side in SIDES),
+    *((f"{side}_knee", f"{side}_ankle") for side in SIDES),
+    *(("head", f"{side}_reach") for side in SIDES),
+    ("left_reach", "right_reach"),
 )
 
 # Each of these names stands for the first of its joints that the skeleton has.
@@ -36,7 +34,6 @@ class Links(NamedTuple):
     """Rows of matrices that turn (n_joints, 3) positions into vectors."""
 
     vectors: Floats  # (n_links, n_joints)
-    weights: Floats  # (n_links,)
     across: Floats  # (n_joints,): from the left shoulder to the right; zero if one is missing
     upward: Floats  # (n_joints,): from the feet, or else the hips, to the shoulders
     twins: Ints  # (n_links,): the link that each one becomes in a mirror
@@ -47,9 +44,10 @@ class Links(NamedTuple):
 def links_of(joints: tuple[str, ...]) -> Links:
     row = dict(zip(joints, np.eye(len(joints), dtype=np.float32), strict=True))
     for name, choices in _STAND_INS.items():
-        row |= {name: row[joint] for joint in reversed(choices) if joint in row}
-    weights = {(start, end): weight for start, end, weight in LINKS if start in row and end in row}
-    if not weights:
+        if found := [joint for joint in choices if joint in row]:
+            row[name] = row[found[0]]
+    ends = [(start, end) for start, end in LINKS if start in row and end in row]
+    if not ends:
         raise UserError("No bone links any two of preprocess.joints. Keep more joints.")
 
     def line(start: str, end: str) -> Floats:
@@ -59,11 +57,9 @@ def links_of(joints: tuple[str, ...]) -> Links:
             else np.zeros(len(joints), np.float32)
         )
 
-    ends = list(weights)
     mirrored = [(_other_side(start), _other_side(end)) for start, end in ends]
     return Links(
         vectors=np.array([line(*pair) for pair in ends]),
-        weights=np.array(list(weights.values()), np.float32),
         across=line("left_shoulder", "right_shoulder"),
         upward=line("left_base", "shoulder_center") + line("right_base", "shoulder_center"),
         twins=np.array(

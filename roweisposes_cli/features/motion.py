@@ -2,54 +2,44 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, cross, norms, unit
+from roweisposes_cli.arrays import Floats, cross, unit
 from roweisposes_cli.features.links import Links
 from roweisposes_cli.features.resample import Resampled
 
+KINDS = 3  # direction, change and bend
 # How much say an upright body has in what is up, beside the camera's say of 1.
-LEVELLING = 1.5
+LEVELLING = 3.0
 # Changes beyond this size grow as their square root, so small motions count and glitches less.
 KNEE = 0.03
-BEND_WEIGHT = 0.6
-TURN_WEIGHT = 1.0
-TRAVEL_WEIGHT = 2.3
-DURATION_WEIGHT = 0.5
-
-# What a mirror does to x, y and z of a direction, a change, a bend and a turn (a cross product).
-MIRROR_SIGNS = np.array([[-1, 1, 1], [-1, 1, 1], [-1, 1, 1], [1, -1, -1]])
+BEND_WEIGHT, TRAVEL_WEIGHT, DURATION_WEIGHT = 0.6, 1.5, 0.5
 
 
 def bones_and_motion(clips: Resampled, links: Links, *, flat: bool) -> Floats:
-    """(n_clips, n_frames, n_links + 1, 4, 3): each link's direction, change, bend and turn.
+    """(n_clips, n_frames, n_links + 1, KINDS, 3): each link's direction, change and bend.
 
     The last row is the whole body's: its change is the root's, and in place of a direction it
     has the clip's duration, which resampling would otherwise erase.
     """
     joints, path = clips.frames[:, :, :-1], clips.frames[:, :, -1:]
-    course = np.concatenate([unit(links.vectors @ joints) * links.weights[:, None], path], axis=2)
+    course = np.concatenate([unit(links.vectors @ joints), path], axis=2)
     if not flat:
-        course = course @ _own_axes(joints, links)[:, None]
-    steps = np.diff(course, axis=1, prepend=course[:, :1], append=course[:, -1:])
-    before, after, soft = steps[:, :-1], steps[:, 1:], compressed(steps)
-    change = compressed(before + after)
-    bend = BEND_WEIGHT * compressed(after - before)
-    turn = TURN_WEIGHT * compressed(cross(soft[:, 1:], soft[:, :-1]))
-    features = np.stack([course, change, bend, turn], axis=3)
-    features[:, :, -1] *= np.array([[0], [TRAVEL_WEIGHT], [0], [0]], np.float32)
+        course = (course.reshape(len(course), -1, 3) @ _own_axes(joints, links)).reshape(
+            course.shape
+        )
+    padded = np.concatenate([course[:, :1], course, course[:, -1:]], axis=1)
+    change = padded[:, 2:] - padded[:, :-2]
+    bend = padded[:, 2:] + padded[:, :-2] - 2 * course
+    features = np.concatenate([course, compressed(change), BEND_WEIGHT * compressed(bend)], axis=-1)
+    features = features.reshape(*course.shape[:-1], KINDS, 3)
+    features[:, :, -1] *= np.array([[0], [TRAVEL_WEIGHT], [0]], np.float32)
     features[:, :, -1, 0, 1] = DURATION_WEIGHT * np.log(np.maximum(clips.seconds, 0.01))[:, None]
     return features
 
 
-def mirror_of(weights: Floats, links: Links, signs: Floats = MIRROR_SIGNS) -> Floats:
-    """Weights (n_links + 1, n_kinds, 3, n) that give on a body what these give on its mirror image."""
-    flips = np.append(links.flips, 1)[:, None, None]
-    # A turn is a product of two steps, so it does not care which way its link points.
-    all_signs = signs * np.where(signs[:, :1] < 0, flips, 1)
-    return weights[[*links.twins, -1]] * all_signs[..., None]
-
-
 def compressed(change: Floats) -> Floats:
-    return change / np.sqrt(np.hypot(norms(change), np.float32(KNEE)))[..., None]
+    # A product with ones puts each vector's squared length beside all three of its parts.
+    squares = np.square(change).reshape(-1, 3) @ np.ones((3, 3), np.float32) + KNEE**2
+    return np.asarray(change / np.sqrt(np.sqrt(squares)).reshape(change.shape))
 
 
 def _own_axes(joints: Floats, links: Links) -> Floats:
@@ -58,8 +48,10 @@ def _own_axes(joints: Floats, links: Links) -> Floats:
     Up leans towards the body's own axis while it stands, which undoes much of a camera's tilt.
     """
     axis = unit(links.upward @ joints)
-    standing = np.maximum(axis[..., 1:2], 0) ** 4
-    up = unit(LEVELLING * (standing * axis).mean(axis=1) + np.array([0, 1, 0], np.float32))
+    standing = np.square(np.square(np.maximum(axis[..., 1:2], 0)))
+    up = LEVELLING / joints.shape[1] * (standing * axis).sum(axis=1)
+    up[:, 1] += 1
+    up = unit(up)
     across = links.across @ joints[:, : max(1, joints.shape[1] // 5)].sum(axis=1)
     across[~across.any(axis=1), 0] = 1
     back = unit(cross(across, up))

@@ -11,8 +11,8 @@ from roweisposes_cli.errors import UserError
 from roweisposes_cli.preprocess.align import turned
 
 _HIPS = ("left_hip", "right_hip")
-_AZIMUTH_EDGES = np.arange(0, 361, 30)
-_POLAR_EDGES = np.array([0, 15, 45, 75, 105, 135, 165, 180])
+_AZIMUTH_EDGES = np.arange(0.0, 361, 30)
+_POLAR_EDGES = np.array([0.0, 15, 45, 75, 105, 135, 165, 180])
 _VOTE_DEGREES = 10
 
 
@@ -39,7 +39,7 @@ def angles(joints: Floats, names: Sequence[str]) -> Floats:
     meeting = [(a, b) for a, b in combinations(range(len(ends)), 2) if ends[a] & ends[b]]
     cosines = [np.einsum("fi,fi->f", directions[:, a], directions[:, b]) for a, b in meeting]
     cosines += [directions[..., 1], -directions[..., 2]]
-    return np.arccos(np.clip(np.column_stack(cosines), -1, 1))
+    return np.asarray(np.arccos(np.clip(np.column_stack(cosines), -1, 1)))
 
 
 def hoj3d(joints: Floats, names: Sequence[str]) -> Floats:
@@ -53,9 +53,9 @@ def hoj3d(joints: Floats, names: Sequence[str]) -> Floats:
     x, y, z = np.moveaxis(turned(joints[:, voters], right - left), -1, 0)
     azimuth = np.degrees(np.arctan2(z, x)) % 360
     polar = np.degrees(np.arctan2(np.hypot(x, z), y))
-    around = sum(_votes(azimuth + turn, _AZIMUTH_EDGES, wraps=True) for turn in (-360, 0, 360))
+    around = _votes(np.add.outer([-360, 0, 360], azimuth), _AZIMUTH_EDGES, wraps=True).sum(axis=0)
     down = _votes(polar, _POLAR_EDGES, wraps=False)
-    return np.einsum("fjp,fja->fpa", down, around).reshape(len(joints), -1)
+    return np.asarray(np.einsum("fjp,fja->fpa", down, around).reshape(len(joints), -1))
 
 
 def _votes(degrees: Floats, edges: Floats, *, wraps: bool) -> Floats:

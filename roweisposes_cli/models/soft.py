@@ -13,6 +13,7 @@ from roweisposes_cli.subspace.space import PoseSpace
 # Scores are scaled so that a typical perfect match gets this. That makes those of different
 # models alike, and plain posteriors plausible when no clips can be held out to calibrate on.
 PERFECT_SCORE = 10
+LEAD_WEIGHT = 0.5
 
 
 class SoftModel(NamedTuple):
@@ -46,7 +47,9 @@ class SoftModel(NamedTuple):
         paths = log_likelihoods(
             self.chains, emissions, forward=config.sequence.scoring == "forward"
         )
-        # An unknown action may lean towards a known one, but seldom goes all the way there.
-        familiarity = paths.max(axis=1) / self.perfect[paths.argmax(axis=1)]
+        # An unknown action may lean towards a known one, but seldom all the way, or to it alone.
+        ranked = np.sort(paths, axis=1)
+        best, lead = ranked[:, -1], ranked[:, -1] - ranked[:, -min(2, len(self.perfect))]
+        familiarity = (best + LEAD_WEIGHT * lead) / self.perfect[paths.argmax(axis=1)]
         scaled = paths.astype(np.float64) * (PERFECT_SCORE / self.perfect.mean())
         return Scores(scaled, familiarity, np.zeros(len(paths), dtype=bool))

@@ -27,9 +27,9 @@ def second_moment(vectors: Vectors, rows: Ints) -> Floats:
     """The sum of `x x'` over some frames, a block at a time."""
     # Lifted frames are bounded and wide, so float32 is both exact enough and worth having.
     dtype = np.float32 if len(vectors.lift.phases) else np.float64
-    moment = np.zeros((vectors.lift.size, vectors.lift.size), dtype)
+    moment: Floats = np.zeros((vectors.lift.size, vectors.lift.size), dtype)
     for block in blocks(len(rows), FRAMES_AT_ONCE):
-        frames = vectors[rows[block]].astype(dtype, copy=False)
+        frames: Floats = vectors[rows[block]].astype(moment.dtype, copy=False)
         moment += frames.T @ frames
     return moment
 

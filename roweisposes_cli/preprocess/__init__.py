@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Bools, Floats, blocks, norms
+from roweisposes_cli.arrays import Bools, Floats, blocks, norms, per_axis
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.preprocess import align
@@ -25,7 +25,7 @@ _MAIN_JOINTS = (
     *(
         f"{side}_{part}"
         for side in skeleton.SIDES
-        for part in ("shoulder", "elbow", "wrist", "hand", "hip", "knee", "ankle")
+        for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
     ),
 )
 
@@ -41,8 +41,8 @@ class Rig(NamedTuple):
         skeleton.require(SHOULDERS, present)
         known = skeleton.available(present)
         kept = settings.joints or [joint for joint in _MAIN_JOINTS if joint in known]
-        if settings.align == "causal" and not settings.joints:
-            kept = [joint for joint in kept if not joint.endswith("_hand")]
+        if not settings.joints and settings.align == "clip":
+            kept = [*kept, *(hand for hand in ("left_hand", "right_hand") if hand in present)]
         root, spine = settings.root, settings.spine
         if root == "auto":
             root = "hip_center" if "hip_center" in known else "shoulder_center"
@@ -101,7 +101,7 @@ def preprocess(
     skeleton.require(rig.needed, present)
     frames = np.empty((len(clips.frames), len(rig.joints) + 1, 3), np.float32)
     done, tally = 0, np.zeros(3, dtype=int)
-    for block in clips.in_blocks(4000):
+    for block in clips.in_blocks(2000):
         points = _selected(block, present, rig)
         rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
         if settings.align == "causal":
@@ -109,7 +109,7 @@ def preprocess(
             frames[rows, :-1], frames[rows, -1], unseen = points[:, : len(rig.joints)], 0, 0
         else:
             unseen = _repair(block, points, rig)
-            frames[rows, :-1], frames[rows, -1] = _aligned(block, points, rig, settings)
+            frames[rows] = _aligned(block, points, rig, settings)
         untracked = gaps.all(axis=1)
         repairs = (untracked.sum(), gaps[~untracked].sum(), unseen)
         done, tally = rows.stop, tally + repairs
@@ -118,24 +118,28 @@ def preprocess(
 
 def _body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align.Body:
     """Root, facing and size of frames that hold `rig.needed`."""
-    root = points[:, 0]
-    centred = points - root[:, None]
-    left, right, spine = (centred[:, rig.needed.index(name)] for name in (*SHOULDERS, rig.spine))
+    vectors = (points.reshape(len(points), -1) @ _measures(rig, spine_size)).reshape(
+        len(points), -1, 3
+    )
+    count = len(rig.joints)
+    joints, shoulders, bones = vectors[:, :count], vectors[:, count], vectors[:, count + 1 :]
     # A flat picture cannot be turned.
-    shoulders = np.zeros_like(left) if flat else right - left
-    if spine_size:
-        size = norms(spine)
-    else:
-        size = norms(_bone_rows(rig.needed) @ points).mean(axis=1)
-    return align.Body(centred[:, : len(rig.joints)], root, shoulders, size)
+    return align.Body(
+        joints, points[:, 0], 0 * shoulders if flat else shoulders, norms(bones).mean(axis=1)
+    )
 
 
 @cache
-def _bone_rows(joints: tuple[str, ...]) -> Floats:
-    """The matrix that turns joints into bones."""
-    inner, outer = np.transpose(skeleton.bones(joints) or [(0, 1)])
-    rows = np.eye(len(joints), dtype=np.float32)
-    return np.asarray(rows[outer] - rows[inner])
+def _measures(rig: Rig, spine_size: bool) -> Floats:
+    """From positions to the kept joints from the root, the shoulder line, and the sizing bones."""
+    spine = [(0, rig.needed.index(rig.spine))]
+    lines = [
+        *((0, joint) for joint in range(len(rig.joints))),
+        tuple(map(rig.needed.index, SHOULDERS)),
+        *(spine if spine_size else skeleton.bones(rig.needed) or spine),
+    ]
+    rows = np.eye(len(rig.needed))
+    return per_axis(np.array([rows[end] - rows[start] for start, end in lines]))
 
 
 def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
@@ -171,7 +175,7 @@ def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
         )
 
 
-def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> tuple[Floats, Floats]:
+def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> Floats:
     by_frame = settings.align == "frame"
     body = _body_of(points, rig, flat=clips.coordinates == "2d", spine_size=by_frame)
     sizeless = ~np.logical_or.reduceat(body.size > 0, clips.offsets[:-1])

@@ -1,10 +1,11 @@
 """Remove where a body is, which way it faces and how large it is."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, owners
+from roweisposes_cli.arrays import Floats, Ints, medians, owners
 
 
 class Body(NamedTuple):
@@ -34,27 +35,23 @@ def _turns(rightward: Floats) -> Floats:
     return matrices
 
 
-def by_frame(body: Body, offsets: Ints, size: float) -> tuple[Floats, Floats]:
-    """The papers' way (Roweisposes, IV-A). The root's path stays as the camera saw it."""
+def by_frame(body: Body, offsets: Ints, size: float) -> Floats:
+    """The papers' way (Roweisposes, IV-A): joints, then the root's path as the camera saw it."""
     joints = turned(body.joints, body.shoulders)
     if size:
         # A frame whose root and spine coincide borrows its clip's usual size.
-        usual = usual_sizes(body.size, offsets)[owners(offsets)]
+        usual = medians(body.size, offsets)[owners(offsets)]
         joints *= (size / np.where(body.size > 1e-6 * usual, body.size, usual))[:, None, None]
-    return joints, body.root
+    return np.concatenate([joints, body.root[:, None]], axis=1)
 
 
-def by_clip(body: Body, offsets: Ints) -> tuple[Floats, Floats]:
+def by_clip(body: Body, offsets: Ints) -> Floats:
     """One facing and size for each clip, so that turning and crouching remain visible."""
-    clip, starts = owners(offsets), offsets[:-1]
-    rightward = np.add.reduceat(body.shoulders, starts)
-    matrices = (_turns(rightward) / usual_sizes(body.size, offsets)[:, None, None])[clip]
-    path = body.root - body.root[starts][clip]
-    return body.joints @ matrices, (path[:, None] @ matrices)[:, 0]
-
-
-def usual_sizes(sizes: Floats, offsets: Ints) -> Floats:
-    """Each clip's median size, over the frames that have one; 0 if none has."""
-    ordered = np.concatenate([np.sort(own) for own in np.split(sizes, offsets[1:-1])])
-    sized = np.add.reduceat(sizes > 0, offsets[:-1])
-    return np.asarray(ordered[offsets[1:] - np.maximum(1, (sized + 1) // 2)])
+    path = body.root - body.root[offsets[:-1]][owners(offsets)]
+    points = np.concatenate([body.joints, path[:, None]], axis=1)
+    rightward = np.add.reduceat(body.shoulders, offsets[:-1])
+    matrices = _turns(rightward) / medians(body.size, offsets)[:, None, None]
+    for (start, stop), matrix in zip(pairwise(offsets.tolist()), matrices, strict=True):
+        own = points[start:stop].reshape(-1, 3)
+        own[:] = own @ matrix
+    return points

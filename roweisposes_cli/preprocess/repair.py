@@ -13,14 +13,14 @@ _ORIGINS = ("hip_center", "spine", "shoulder_center", "neck")
 def untracked_frames(frames: Floats) -> Bools:
     """Frames whose joints are all missing or all in one place, as all-zero frames are."""
     extent = np.fmax.reduce(frames, axis=-2) - np.fmin.reduce(frames, axis=-2)
-    return ~(extent > 0).any(axis=-1)
+    return np.asarray(~(extent > 0).any(axis=-1))
 
 
 def missing_readings(frames: Floats, joints: Sequence[str]) -> Bools:
     """(..., n_joints): where a joint is empty, exactly zero, or in an untracked frame."""
     x, y, z = frames[..., 0], frames[..., 1], frames[..., 2]
     zero = (x == 0) & (y == 0) & (z == 0) & [joint not in _ORIGINS for joint in joints]
-    missing = np.isnan(x + y + z) | zero
+    missing: Bools = np.isnan(x + y + z) | zero
     # Only a frame whose first and last joint are not clearly apart needs the full test.
     suspect = ~(np.abs(x[..., 0] - x[..., -1]) > 0)
     missing[suspect] |= untracked_frames(frames[suspect])[..., None]

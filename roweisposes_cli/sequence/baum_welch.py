@@ -1,6 +1,6 @@
 """Baum-Welch for one left-to-right discrete HMM. The only module that uses hmmlearn."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,9 +48,8 @@ def baum_welch(hmm: Hmm, symbols: Ints, offsets: Ints, rounds: int) -> Hmm:
         visits = forward * backward
         visits /= visits.sum(axis=1, keepdims=True)
         _reestimate(transitions[:, :-1], moves[:, :-1])
-        _reestimate(
-            emissions, np.bincount(places, visits.ravel(), emissions.size).reshape(emissions.shape)
-        )
+        emitted: Any = np.bincount(places, visits.ravel(), emissions.size)
+        _reestimate(emissions, emitted.reshape(emissions.shape))
         history.append(log_likelihood)
     return Hmm(transitions[-1, :-1], transitions[:-1, :-1], emissions[:-1, :-1])
 

@@ -38,7 +38,7 @@ def roweis_directions(
         # Every solution lies in the span of R2^-1 factors', so a problem of that size is enough.
         solved = ridge_solver(within * scatter.within, ridge)(factors.T)
         values, vectors = _leading(factors @ solved, dims)
-        return solved @ (vectors / np.sqrt(values))
+        return np.asarray(solved @ (vectors / np.sqrt(values)))
     return _general(scatter, factors, plain, within, ridge, dims)
 
 
@@ -52,7 +52,7 @@ def normalised(directions: Floats, how: Literal["constraint", "length", "largest
     """Directions as they are, of length 1, or with a largest entry of 1; that entry positive."""
     largest = directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])]
     sizes = {"constraint": 1, "length": np.linalg.norm(directions, axis=0), "largest": abs(largest)}
-    return directions * np.sign(largest) / sizes[how]
+    return np.asarray(directions * np.sign(largest) / sizes[how])
 
 
 def ridge_solver(matrix: Floats, ridge: float) -> Callable[[Floats], Floats]:
@@ -74,7 +74,7 @@ def _general(
     stretch = 1 / np.sqrt(within * spreads + ridge)
     whitened = factors @ axes * stretch
     r1_matrix = whitened.T @ whitened + np.diag(plain * spreads * stretch**2)
-    return axes @ (stretch[:, None] * _leading(r1_matrix, dims)[1])
+    return np.asarray(axes @ (stretch[:, None] * _leading(r1_matrix, dims)[1]))
 
 
 def _leading(matrix: Floats, dims: int) -> tuple[Floats, Floats]:

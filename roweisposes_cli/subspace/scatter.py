@@ -58,7 +58,7 @@ class Scatter:
     @cached_property
     def within(self) -> Floats:
         weighted = (self.means + self.offset) * np.sqrt(self.counts)[:, None]
-        return self.moment - weighted.T @ weighted
+        return np.asarray(self.moment - weighted.T @ weighted)
 
     @cached_property
     def within_axes(self) -> tuple[Floats, Floats]:

@@ -20,15 +20,17 @@ SEEDS = 3
 WITHOUT: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "nothing (the default)": ({}, {}),
     "the lift": ({"features.lift": 0}, {}),
-    "waves that see two links only": ({"features.bandwidth": 3}, {"features.LINKS_PER_WAVE": 99}),
-    "the lower weight of left against right": ({}, {"subspace.lift.SIDE_WEIGHT": 1}),
+    "likeness to the mirror image": (
+        {},
+        {"features.link_lift.SIDED_SHARE": 0.5, "features.link_lift.SIDED_WEIGHT": 1},
+    ),
+    "the clip's mean in each frame": ({}, {"features.link_lift.CONTEXT": 0}),
     "links between head and hands": (
         {},
         {"features.links.LINKS": [link for link in links.LINKS if "reach" not in link[1]]},
     ),
     "compression of changes": ({}, {"features.motion.compressed": lambda change: 2 * change}),
     "bends": ({}, {"features.motion.BEND_WEIGHT": 0}),
-    "turns": ({}, {"features.motion.TURN_WEIGHT": 0}),
     "the root's travel": ({}, {"features.motion.TRAVEL_WEIGHT": 0}),
     "duration": ({}, {"features.motion.DURATION_WEIGHT": 0}),
     "levelling": ({}, {"features.motion.LEVELLING": 0}),

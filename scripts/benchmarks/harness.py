@@ -1,4 +1,4 @@
-"""Timing and printing. It imports nothing large, as a child's peak memory starts at its parent's."""
+"""Timing and printing. Its imports are light, as a child's peak memory starts at its parent's."""
 
 import os
 import resource

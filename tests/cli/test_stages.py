@@ -28,7 +28,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def modules_after(*words):
-    code = "import sys; from roweisposes_cli.cli import cli; cli(standalone_mode=False); print(*sys.modules)"
+    code = "import sys, roweisposes_cli.cli as c; c.cli(standalone_mode=False); print(*sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", code, *map(str, words)], capture_output=True, text=True, check=True
     )

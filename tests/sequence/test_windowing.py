@@ -19,7 +19,8 @@ def by_widening_step_by_step(distances, threshold, length, widening, most):
                 kept += near
                 break
         if first + length > len(distances):
-            return np.isin(range(len(distances)), kept)
+            break
+    return np.isin(range(len(distances)), kept)
 
 
 @given(

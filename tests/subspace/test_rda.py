@@ -17,10 +17,10 @@ FRAMES = (
     _rng.normal(size=(len(POSES), 7)) @ _rng.normal(size=(7, 7))
     + 3 * _rng.normal(size=(4, 7))[POSES]
 )
-MEANS = np.array([FRAMES[POSES == pose].mean(axis=0) for pose in range(4)])
+MEANS = np.array([FRAMES[np.equal(POSES, pose)].mean(axis=0) for pose in range(4)])
 WITHIN = (FRAMES - MEANS[POSES]).T @ (FRAMES - MEANS[POSES])
 CENTRED = FRAMES - FRAMES.mean(axis=0)
-LABEL_KERNEL = POSES[:, None] == POSES
+LABEL_KERNEL = np.equal.outer(POSES, POSES)
 shares = st.sampled_from([0, 0.1, 0.5, 0.95, 1])
 
 
@@ -110,7 +110,7 @@ def test_distances_are_scipys():
     whiteners, log_dets = distances.pose_whiteners(FRAMES, POSES, MEANS, 10, relative=False)
     ours = distances.squared_mahalanobis(FRAMES, MEANS, whiteners)
     for pose in range(4):
-        covariance = np.cov(FRAMES[POSES == pose].T) + 10 * np.eye(7)
+        covariance = np.cov(FRAMES[np.equal(POSES, pose)].T) + 10 * np.eye(7)
         theirs = cdist(FRAMES, MEANS[[pose]], "mahalanobis", VI=np.linalg.inv(covariance))
         np.testing.assert_allclose(ours[:, pose], theirs[:, 0] ** 2)
         assert log_dets[pose] == pytest.approx(np.linalg.slogdet(covariance)[1])
