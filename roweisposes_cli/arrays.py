@@ -12,6 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 
+_NEXT_AXIS = np.array([1, 2, 0])
+
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Where each of some runs starts when they are laid end to end, and where the last ends."""
@@ -64,5 +66,5 @@ def unit(vectors: Floats) -> Floats:
 
 def cross(first: Floats, second: Floats) -> Floats:
     """`np.cross`, without its cost for each call."""
-    ahead, behind = [1, 2, 0], [2, 0, 1]
-    return first[..., ahead] * second[..., behind] - first[..., behind] * second[..., ahead]
+    rolled = first * second.take(_NEXT_AXIS, -1) - first.take(_NEXT_AXIS, -1) * second
+    return rolled.take(_NEXT_AXIS, -1)

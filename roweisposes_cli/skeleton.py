@@ -46,8 +46,7 @@ _DERIVED: dict[str, tuple[tuple[str, ...], ...]] = {
 }
 
 
-@cache
-def sources(joint: str, present: tuple[str, ...]) -> tuple[str, ...]:
+def sources(joint: str, present: Sequence[str]) -> tuple[str, ...]:
     """The present joints whose midpoint is `joint`: itself if it is there, none if unknown."""
     groups = ((joint,), *_DERIVED.get(joint, ()))
     return next((group for group in groups if set(group) <= set(present)), ())
@@ -55,22 +54,17 @@ def sources(joint: str, present: tuple[str, ...]) -> tuple[str, ...]:
 
 def available(present: Sequence[str]) -> tuple[str, ...]:
     """Those of our joints that a skeleton has, or that can be derived for it."""
-    return tuple(joint for joint in JOINTS if sources(joint, tuple(present)))
+    return tuple(joint for joint in JOINTS if sources(joint, present))
 
 
 def require(wanted: Sequence[str], present: Sequence[str]) -> None:
-    if missing := [joint for joint in wanted if not sources(joint, tuple(present))]:
-        raise UserError(
-            f"The clips lack these joints: {listing(missing, 25)}. They have {listing(present)}. "
-            "If they are there under other names, read them with --joint THEIRS=OURS."
-        )
+    _places(tuple(wanted), tuple(present))
 
 
 def select(frames: Floats, present: Sequence[str], wanted: Sequence[str]) -> Floats:
     """(..., len(present), 3) positions as (..., len(wanted), 3), deriving what is missing."""
-    require(wanted, present)
-    groups = [list(map(present.index, sources(joint, tuple(present)))) for joint in wanted]
-    chosen = np.take(frames, [group[0] for group in groups], axis=-2)
+    groups = _places(tuple(wanted), tuple(present))
+    chosen = frames.take([group[0] for group in groups], axis=-2)
     for place, group in enumerate(groups):
         if len(group) > 1:
             chosen[..., place, :] = frames[..., group, :].mean(axis=-2)
@@ -87,3 +81,13 @@ def bones(joints: Sequence[str]) -> list[tuple[int, int]]:
         if ancestor is not None:
             pairs.append((joints.index(ancestor), outer))
     return pairs
+
+
+@cache
+def _places(wanted: tuple[str, ...], present: tuple[str, ...]) -> list[list[int]]:
+    if missing := [joint for joint in wanted if not sources(joint, present)]:
+        raise UserError(
+            f"The clips lack these joints: {listing(missing, 25)}. They have {listing(present)}. "
+            "If they are there under other names, read them with --joint THEIRS=OURS."
+        )
+    return [list(map(present.index, sources(joint, present))) for joint in wanted]

@@ -19,7 +19,7 @@ CAUSAL_FREQUENCY = 4.4
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}
 # Lifted frames are kept while they fit in this, and otherwise lifted again as they are needed.
 _KEEP_LIFTED_BYTES = 400 << 20
-_ROWS_IN_CACHE = 160
+_ROWS_IN_CACHE = 256
 
 
 class Description(NamedTuple):

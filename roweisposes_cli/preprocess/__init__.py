@@ -14,7 +14,7 @@ from roweisposes_cli.arrays import Bools, Floats, blocks, norms, per_axis
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.preprocess import align
-from roweisposes_cli.preprocess.repair import interpolate_gaps, missing_readings
+from roweisposes_cli.preprocess.repair import interpolate_gaps, is_whole, missing_readings
 from roweisposes_cli.settings import Preprocess
 
 PATH = "root_path"
@@ -82,6 +82,8 @@ class Repairs(NamedTuple):
 
 def seen_joints(clips: Clips) -> tuple[str, ...]:
     """The joints with any reading at all. An empty column is as good as none."""
+    if is_whole(clips.frames[0]):
+        return clips.joints
     seen: Bools = np.zeros(len(clips.joints), dtype=bool)
     for block in blocks(len(clips.frames), 64):
         seen |= ~missing_readings(clips.frames[block], clips.joints).all(axis=0)
@@ -108,7 +110,7 @@ def preprocess(
             # Repair and alignment happen frame by frame, in the very code that `stream` runs.
             frames[rows, :-1], frames[rows, -1], unseen = points[:, : len(rig.joints)], 0, 0
         else:
-            unseen = _repair(block, points, rig)
+            unseen = _repair(block, points, rig) if gaps.any() else 0
             frames[rows] = _aligned(block, points, rig, settings)
         untracked = gaps.all(axis=1)
         repairs = (untracked.sum(), gaps[~untracked].sum(), unseen)

@@ -31,10 +31,10 @@ class Chains(NamedTuple):
 
 def moves(chains: Chains, trellis: Floats) -> tuple[Floats, Floats]:
     """The score of reaching each state by staying in it, and by advancing into it."""
-    leaving = trellis + chains.advance
     # Shifting the flat array is far faster than shifting each short chain.
-    advanced = np.empty(leaving.shape, leaving.dtype)
-    advanced.reshape(-1)[1:] = leaving.reshape(-1)[:-1]
+    shifted = np.empty(trellis.size + 1, np.result_type(trellis, chains.advance))
+    np.add(trellis, chains.advance, out=shifted[1:].reshape(trellis.shape))
+    advanced = shifted[:-1].reshape(trellis.shape)
     advanced[..., 0] = -np.inf
     return trellis + chains.stay, advanced
 

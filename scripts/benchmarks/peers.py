@@ -41,9 +41,7 @@ def minirocket() -> Any:
 
 
 def svm() -> Any:
-    return make_pipeline(
-        FunctionTransformer(lambda x: x.reshape(len(x), -1)), StandardScaler(), SVC(C=10)
-    )
+    return make_pipeline(FunctionTransformer(lambda x: x.reshape(len(x), -1)), SVC(C=10))
 
 
 def dtw() -> Any:
