@@ -136,8 +136,7 @@ class Recognizer:
         def of(chosen: Ints) -> Scores:
             model = self._clip_model
             if isinstance(model, SoftModel):
-                emissions = model.emissions(self.space, vectors.of_clips(chosen), len(chosen))
-                return model.scores(emissions, self.config)
+                return model.scores(self.space, vectors.of_clips(chosen), self.config)
             sequences = model.alphabet.spell(self.space, vectors, chosen, self.config)
             return model.scores(sequences, features[chosen], self.config)
 

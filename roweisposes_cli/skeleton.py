@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import cache
 
-import numpy as np
-
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.errors import UserError, listing
 

@@ -108,7 +108,7 @@ def _fit_uncalibrated(
         actions, action = poses.numbered(acted.action)
         model = LoopModel.fit(space, action, acted.lengths, config)
     elif config.soft:
-        model = SoftModel.fit(space, labelled.scatter.counts, config)
+        model = SoftModel.fit(space, labelled.scatter, config)
     else:
         alphabet = Alphabet.fit(space, vectors, labelled, train, config)
         sequences = alphabet.spell(space, vectors, train, config)

@@ -29,7 +29,9 @@ def bones_and_motion(clips: Resampled, links: Links, *, flat: bool) -> Floats:
     padded = np.concatenate([course[:, :1], course, course[:, -1:]], axis=1)
     change = padded[:, 2:] - padded[:, :-2]
     bend = padded[:, 2:] + padded[:, :-2] - 2 * course
-    features = np.concatenate([course, compressed(change), BEND_WEIGHT * compressed(bend)], axis=-1)
+    features: Floats = np.concatenate(
+        [course, compressed(change), BEND_WEIGHT * compressed(bend)], axis=-1
+    )
     features = features.reshape(*course.shape[:-1], KINDS, 3)
     features[:, :, -1] *= np.array([[0], [TRAVEL_WEIGHT], [0]], np.float32)
     features[:, :, -1, 0, 1] = DURATION_WEIGHT * np.log(np.maximum(clips.seconds, 0.01))[:, None]

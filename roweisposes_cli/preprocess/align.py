@@ -48,7 +48,7 @@ def by_frame(body: Body, offsets: Ints, size: float) -> Floats:
 def by_clip(body: Body, offsets: Ints) -> Floats:
     """One facing and size for each clip, so that turning and crouching remain visible."""
     path = body.root - body.root[offsets[:-1]][owners(offsets)]
-    points = np.concatenate([body.joints, path[:, None]], axis=1)
+    points: Floats = np.concatenate([body.joints, path[:, None]], axis=1)
     rightward = np.add.reduceat(body.shoulders, offsets[:-1])
     matrices = _turns(rightward) / medians(body.size, offsets)[:, None, None]
     for (start, stop), matrix in zip(pairwise(offsets.tolist()), matrices, strict=True):

@@ -219,7 +219,7 @@ def test_compare_is_a_paired_t_test_over_subjects(finished, command):
         "-o",
         "weak",
         "--set",
-        "features.lift=2",
+        "features.bandwidth=0.001",
     )
     result = json.loads(command("compare", "weak", finished, "--json").stdout)
     tables = (pd.read_parquet(f"{folder}/predictions.parquet") for folder in (finished, "weak"))
