@@ -1,7 +1,9 @@
-"""Every method on the authors' UTKinect and on tst-approx, as the mean of five seeds."""
+"""Every method on the authors' UTKinect and on tst-approx, as the mean of three seeds."""
 
+from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
 from harness import present, table
 
 from roweisposes_cli import Clips, load_clips
@@ -10,7 +12,7 @@ from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.datasets import data_folder
 from roweisposes_cli.experiments.crossval import cross_validate
 
-SEEDS = 5
+SEEDS = 3
 # Each data set's preset suffix, coordinates and pose labels.
 DATA = {
     "utkinect": ("authors/utkinect", "authors/utkinect/state.mat"),
@@ -18,6 +20,7 @@ DATA = {
 }
 METHODS = [
     ("{}", {}),
+    ("{}", {"subspace.r2": 0}),
     ("{}", {"subspace.distance": "mahalanobis"}),
     ("fisherposes-{}", {}),
     ("paper", {}),
@@ -42,21 +45,27 @@ def score(clips: Clips, preset: str, settings: dict[str, object]) -> float:
     )
 
 
+def without_wild_joints(clips: Clips) -> Clips:
+    """Joints over three metres from the body's median become missing, and so get repaired."""
+    middle = np.median(clips.frames, axis=1, keepdims=True)
+    wild = np.linalg.norm(clips.frames - middle, axis=2, keepdims=True) > 3
+    return replace(clips, frames=np.where(wild, np.nan, clips.frames))
+
+
 def main() -> None:
-    sets = {
-        name: load_clips(
-            data_folder() / source, format=f"authors-{name}", pose_labels=data_folder() / labels
-        )
-        for name, (source, labels) in DATA.items()
-        if present(source, labels)
-    }
-    rows = [
-        [
-            " ".join(
-                [preset.format("<set>"), *(f"{key}={value}" for key, value in settings.items())]
-            ),
-            *(score(clips, preset.format(name), settings) for name, clips in sets.items()),
-        ]
-        for preset, settings in METHODS
-    ]
-    table(["mean over actions, %", *(DATA[name][0] for name in sets)], rows)
+    columns, root = {}, data_folder()
+    for name, (source, labels) in DATA.items():
+        if present(source, labels):
+            clips = load_clips(root / source, format=f"authors-{name}", pose_labels=root / labels)
+            columns[source] = (name, clips)
+            if source == "tst-approx":
+                columns[f"{source}, wild joints repaired"] = (name, without_wild_joints(clips))
+    rows = []
+    for preset, settings in METHODS:
+        words = [preset.format("SET"), *(f"{key}={value}" for key, value in settings.items())]
+        rows.append([" ".join(words)])
+        for name, clips in columns.values():
+            # These are the HOJ3D paper's sizes for UTKinect, and are slow on TST's long clips.
+            skipped = "sequence.words" in settings and name == "tst"
+            rows[-1].append("" if skipped else score(clips, preset.format(name), settings))
+    table(["mean over actions, %", *columns], rows)
