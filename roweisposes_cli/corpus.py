@@ -11,6 +11,9 @@ from roweisposes_cli.features import Vectors, describe, lift_for
 from roweisposes_cli.preprocess import Rig, preprocess
 from roweisposes_cli.settings import Config
 
+# A part can be a few matrices of some megabytes each.
+MOST_PARTS = 200
+
 _Result = TypeVar("_Result")
 
 
@@ -42,9 +45,9 @@ class Corpus:
                 self._work[step] = (settings, {})
             results = self._work[step][1]
         with self._locks.setdefault((step, part), threading.Lock()):
-            if part not in results:
-                results[part] = compute()
-            result: _Result = results[part]
+            result: _Result = results[part] if part in results else compute()
+            if len(results) < MOST_PARTS:
+                results[part] = result
         return result
 
     def vectors(self, config: Config) -> Vectors:

@@ -78,7 +78,9 @@ def _general(
 
 
 def _leading(matrix: Floats, dims: int) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(matrix)
+    from scipy.linalg import eigh  # NumPy's would do float32 work in float64
+
+    values, vectors = eigh(matrix, driver="evd", check_finite=False)
     rank = np.count_nonzero(values > values[-1] * np.finfo(values.dtype).eps * 4)
     leading = len(values) - 1 - np.arange(min(dims, rank))
     return values[leading], vectors[:, leading]
