@@ -197,7 +197,8 @@ def _reading(path: Path) -> Iterator[None]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
+        ours = path.suffix.lower() in (".npz", ".parquet", ".json")
         raise UserError(
             f"{path} is damaged, or roweisposes did not write it. "
-            "Run the command that made it again."
+            + ("Run the command that made it again." if ours else "Are the arguments in order?")
         ) from error

@@ -115,9 +115,9 @@ def _split_items(text: str) -> list[str]:
 def _read(source: str | Path, folder: Path, visited: tuple[Path, ...]) -> Flat:
     path = PRESETS / f"{source}.toml" if source in preset_names() else folder / source
     if not path.is_file():
-        raise UserError(
-            f"{source} is neither a preset nor a file. {suggestion(str(source), preset_names())}"
-        )
+        named = f'{visited[-1].name} extends "{source}", which' if visited else f'"{source}"'
+        hint = suggestion(str(source), preset_names())
+        raise UserError(f"{named} is neither a preset nor a file. {hint}")
     if path.resolve() in visited:
         raise UserError(f"{path} extends itself, directly or through another file.")
     own = {"name": path.stem} | flatten(read_toml(path))

@@ -13,7 +13,7 @@ from roweisposes_cli.clips import Clips, Coordinates
 from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.config import stored_config
 from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.errors import UserError, listing, log
 from roweisposes_cli.features import Vectors, describe, has_link_lift
 from roweisposes_cli.features.link_lift import LinkLift
 from roweisposes_cli.models import Scores
@@ -37,6 +37,7 @@ class Origin(NamedTuple):
     reading: dict[str, Any]
     subjects: tuple[str, ...]
     digests: Texts
+    shortest: int  # the frames of the shortest clip
 
 
 class Predictions(NamedTuple):
@@ -112,6 +113,11 @@ class Recognizer:
         """A row for each clip. If one is rejected, its runner-up is the nearest known action."""
         predictions, rows = self.predict(clips), []
         accepted = self.accepts(predictions) if reject else np.ones(len(clips), dtype=bool)
+        if self.origin.shortest > 1 and (instants := clips.lengths == 1).any():
+            log.warning(
+                f"One frame shows no action, so there is no answer for {listing(clips.name[instants])}."
+            )
+            accepted &= ~instants
         for clip, shares in enumerate(predictions.probabilities):
             best, second = np.argsort(-shares, kind="stable")[:2]
             other = second if accepted[clip] else best
@@ -173,6 +179,8 @@ class Recognizer:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        if (path / "model.npz").is_file():
+            path = path / "model.npz"
         with artifacts.open_arrays(path, "model") as (arrays, header):
             config = stored_config(header)
             origin = Origin(
@@ -181,6 +189,7 @@ class Recognizer:
                 header["reading"],
                 tuple(header["subjects"]),
                 arrays["digests"],
+                header["shortest"],
             )
             kinds = {
                 "lift": LinkLift if has_link_lift(config) else Lift,
@@ -195,7 +204,8 @@ class Recognizer:
 def origin_of(corpus: Corpus, train: Ints) -> Origin:
     clips = corpus.features
     subjects = tuple(filter(None, dict.fromkeys(clips.subject[train].tolist())))
-    return Origin(corpus.rig, clips.coordinates, clips.reading, subjects, clips.digest[train])
+    digests, shortest = clips.digest[train], int(clips.lengths[train].min())
+    return Origin(corpus.rig, clips.coordinates, clips.reading, subjects, digests, shortest)
 
 
 def _flattened(name: str, part: Any) -> Iterator[tuple[str, Any]]:

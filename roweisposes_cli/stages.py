@@ -35,6 +35,7 @@ RUN_FILES = (
     "predictions.parquet",
     "metrics.json",
 )
+_CONFIG_MARK = "# The config of this run. The next run into this folder replaces it."
 
 
 class Opened(NamedTuple):
@@ -153,9 +154,12 @@ def run(
 ) -> Metrics:
     """The first five stages, each reading the files of the one before, as they do on their own."""
     poses.check_label_use(config, given=labels_file is not None)
+    earlier = folder / "config.toml"
+    if earlier.is_file() and not earlier.read_bytes().startswith(_CONFIG_MARK.encode()):
+        raise UserError(f"{earlier} is your own file, and would be lost. Choose another -o.")
     with artifacts.filling(folder) as scratch:
         clips, features, labels = (scratch / name for name in RUN_FILES[1:4])
-        artifacts.write_text(scratch / "config.toml", to_toml(config))
+        artifacts.write_text(scratch / "config.toml", f"{_CONFIG_MARK}\n{to_toml(config)}")
         read().save(clips)
         preprocess(clips, features, config)
         label_poses(open_features(features, Choice()), labels_file, labels)

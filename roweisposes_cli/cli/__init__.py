@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from collections import deque
 from typing import Any
 
 import click
@@ -32,7 +33,14 @@ _SECTIONS = {
 
 
 class _Notes(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._recent: deque[str] = deque(maxlen=20)
+
     def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() in self._recent:
+            return
+        self._recent.append(record.getMessage())
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         click.echo(prefix + record.getMessage(), err=True)
 

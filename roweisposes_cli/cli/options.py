@@ -88,10 +88,19 @@ def config_options(command: Command) -> Command:
 
 
 def keep_inputs(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse to write over a file that the command reads."""
+    """Refuse to write over a file that the command reads, or over a recording in its folder."""
+    from roweisposes_cli.artifacts import is_artifact
+
+    if not (output and output.is_file()):
+        return
     for path in map(Path, filter(None, inputs)):
-        if output and output.is_file() and path.exists() and output.samefile(path):
+        if path.exists() and output.samefile(path):
             raise UserError(f"{output} is also an input, and would be lost. Choose another -o.")
+        if path.resolve() in output.resolve().parents and not is_artifact(output):
+            raise UserError(
+                f"{output} lies among the recordings in {path}, and would be lost. "
+                "Choose an -o outside that folder."
+            )
 
 
 def show(value: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:

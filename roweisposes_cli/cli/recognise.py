@@ -37,14 +37,14 @@ def event_options(command: Command) -> Command:
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.argument("source", type=PATH)
+@click.argument("sources", type=PATH, metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--reject", is_flag=True, help='Answer "none of these" for unfamiliar clips.')
 @table_option
 @reading_options
 @json_option
 def predict(
     model: Path,
-    source: Path,
+    sources: tuple[Path, ...],
     reject: bool,
     output: Path | None,
     reading: dict[str, Any],
@@ -58,12 +58,16 @@ def predict(
     from roweisposes_cli.readers import load_like
     from roweisposes_cli.recognizer import Recognizer
 
-    keep_inputs(output, model, source, reading.get("manifest"))
+    keep_inputs(output, model, *sources, reading.get("manifest"))
     recognizer = Recognizer.load(model)
     log.info(f"Method: {recognizer.config.method}")
-    rows = recognizer.answers(
-        load_like(source, recognizer.origin.reading, **reading), reject=reject
-    )
+    rows = []
+    for source in sources:
+        clips = load_like(source, recognizer.origin.reading, **reading)
+        # Files from several folders may share a name.
+        folder = (source if source.is_dir() else source.parent) if len(sources) > 1 else Path()
+        for row in recognizer.answers(clips, reject=reject):
+            rows.append(row | {"clip": f"{folder.as_posix()}/{row['clip']}".removeprefix("./")})
     if output:
         tables.write_rows(output, "answers", list(rows[0]), rows)
     show(rows, as_json, render.answers)

@@ -36,6 +36,8 @@ def evaluation(metrics: Value) -> str:
         )
         more, blocks = (_event_results if "event_f1" in metrics else _clip_results)(metrics)
         facts += more
+        for name in (name for name in metrics["config"]["groups"] if name not in metrics["groups"]):
+            facts.append(["Group", f"{name}: left out, as these clips have none of its actions"])
         if untrained := metrics["untrained_actions"]:
             blocks.append(
                 f"Missing from a fold's training, and so wrong there: {listing(untrained)}."

@@ -100,7 +100,14 @@ def preprocess(
     """Features of each clip. Nothing is learned from one clip for another."""
     present = seen_joints(clips)
     rig = rig or Rig.choose(present, settings)
-    skeleton.require(rig.needed, present)
+    skeleton.require(rig.needed, clips.joints)
+    if present != clips.joints and (
+        unseen := [j for j in rig.needed if not skeleton.sources(j, present)]
+    ):
+        raise UserError(
+            f"No frame of {listing(clips.name, 3)} shows {listing(unseen)}, which this config or "
+            "model needs. To do without, train with fewer preprocess.joints."
+        )
     frames = np.empty((len(clips.frames), len(rig.joints) + 1, 3), np.float32)
     done, tally = 0, np.zeros(3, dtype=int)
     for block in clips.in_blocks(2000):
@@ -108,12 +115,12 @@ def preprocess(
         rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
         if settings.align == "causal":
             # Repair and alignment happen frame by frame, in the very code that `stream` runs.
-            frames[rows, :-1], frames[rows, -1], unseen = points[:, : len(rig.joints)], 0, 0
+            frames[rows, :-1], frames[rows, -1], attached = points[:, : len(rig.joints)], 0, 0
         else:
-            unseen = _repair(block, points, rig) if gaps.any() else 0
+            attached = _repair(block, points, rig) if gaps.any() else 0
             frames[rows] = _aligned(block, points, rig, settings)
         untracked = gaps.all(axis=1)
-        repairs = (untracked.sum(), gaps[~untracked].sum(), unseen)
+        repairs = (untracked.sum(), gaps[~untracked].sum(), attached)
         done, tally = rows.stop, tally + repairs
     return replace(clips, frames=frames, joints=(*rig.joints, PATH)), rig, Repairs(*tally.tolist())
 
@@ -173,7 +180,7 @@ def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
         joints = np.array(rig.needed)[lacking.any(axis=0)]
         raise UserError(
             f"No frame of {listing(clips.name[lacking.any(axis=1)])} shows {listing(joints)}, "
-            "so there is nothing to repair from. Leave those clips out."
+            "so there is nothing to repair from. Move those recordings away."
         )
 
 
@@ -184,7 +191,7 @@ def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> Fl
     if sizeless.any() and (settings.size or not by_frame):
         raise UserError(
             f"In every frame of {listing(clips.name[sizeless])}, {rig.joints[0]} and {rig.spine} "
-            "coincide, so the body has no size. Leave those clips out, or set preprocess.spine."
+            "coincide, so the body has no size. Move those recordings away, or set preprocess.spine."
         )
     if by_frame:
         return align.by_frame(body, clips.offsets, settings.size)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roweisposes_cli import synthetic
+from roweisposes_cli import Clips, synthetic
 
 QUICK = ("--no-report", "--set", "features.lift=64")
 
@@ -161,6 +161,8 @@ def test_a_model_is_scored_on_new_clips_but_never_on_its_own(finished, command, 
         ("evaluate features.npz poses.parquet --set groups.g=[bow,kik] -o x", "Did you mean kick"),
         ("evaluate source.npz --model model.npz --set subspace.r1=0 -o x", "roweisposes train"),
         ("run source.npz -c paper -o x", "needs --pose-labels"),
+        ("predict model.npz . -o config.toml", "lies among the recordings"),
+        ("predict config.toml model.npz", "arguments in order"),
         ("run nowhere -o x", "nowhere"),
         ("predict model.npz source.npz -o x.xlsx", ".csv"),
     ],
@@ -187,6 +189,24 @@ def test_a_failed_run_leaves_the_earlier_one_as_it_was(clips, command, tmp_path)
     before = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
     command("run", "c.npz", "-o", "out", "--set", "evaluate.split=9", status=1)
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+
+
+def test_run_never_replaces_a_config_that_it_did_not_write(finished, command, tmp_path):
+    (tmp_path / "config.toml").write_text("seed = 1  # mine")
+    assert "your own" in command("run", finished / "clips.npz", "-o", ".", status=1).stderr
+    assert (tmp_path / "config.toml").read_text() == "seed = 1  # mine"
+
+
+def test_predict_takes_several_sources_and_does_not_guess_from_one_frame(
+    finished, clips, command, tmp_path
+):
+    clips[0].save(tmp_path / "a" / "x.npz")
+    Clips.from_arrays([clips.frames[:1]], clips.joints).save(tmp_path / "x.npz")
+    answers = json.loads(command("predict", finished, "a/x.npz", "x.npz", "--json").stdout)
+    assert {row["clip"]: row["predicted"] for row in answers} == {
+        "a/bow/s1_1": "bow",
+        "clip0": None,
+    }
 
 
 def test_a_terminated_run_leaves_nothing(tmp_path):
