@@ -20,6 +20,12 @@ PRESETS = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.
 # The command that uses up a section, if it is not `train`. Later stages cannot change it.
 _STAGE_OF = {"preprocess": "preprocess", "poses": "label-poses"}
 
+# Keys that take several forms, which pydantic would list in its own terms.
+_FORMS = {
+    "evaluate.split": "loso, a number of folds from 2, or test subjects as in [anna,ben]",
+    "sequence.states": "a number from 1 to 1000, or a table of such numbers by action",
+}
+
 Flat = dict[str, Any]
 
 
@@ -157,12 +163,10 @@ def _explained(error: ValidationError, flat: Flat) -> str:
     if not place:
         return problems[0]["msg"].removeprefix("Value error, ")
     key = ".".join(map(str, place))
-    wishes = (
-        problem["msg"].removeprefix("Input should be ").replace("tuple", "list")
-        for problem in problems
-        if problem["loc"][:2] == place
+    wish = _FORMS.get(key) or problems[0]["msg"].removeprefix("Input should be ").replace(
+        "tuple", "list"
     )
-    return f"{key} is {flat.get(key)!r}, but should be {', or '.join(wishes)}."
+    return f"{key} is {flat.get(key)!r}, but should be {wish}."
 
 
 def _refuse_changes(stored: Config, config: Config, used: tuple[str, ...]) -> None:

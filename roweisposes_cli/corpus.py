@@ -53,7 +53,9 @@ class Corpus:
     def vectors(self, config: Config) -> Vectors:
         settings = config.features
         description = self.shared(
-            "describe", (settings.kind, settings.frames), lambda: describe(self.features, config)
+            "describe",
+            (settings.kind, settings.frames, settings.lift > 0),
+            lambda: describe(self.features, config),
         )
         return self.shared(
             "lift",

@@ -86,6 +86,7 @@ def _places(wanted: tuple[str, ...], present: tuple[str, ...]) -> list[list[int]
     if missing := [joint for joint in wanted if not sources(joint, present)]:
         raise UserError(
             f"The clips lack these joints: {listing(missing, 25)}. They have {listing(present)}. "
-            "If they are there under other names, read them with --joint THEIRS=OURS."
+            "If they are there under other names, read them with --joint THEIRS=OURS; "
+            "if not, train without them by setting preprocess.joints."
         )
     return [list(map(present.index, sources(joint, present))) for joint in wanted]

@@ -20,7 +20,8 @@ from roweisposes_cli.preprocess import preprocess as preprocess_clips
 from roweisposes_cli.provenance import provenance
 from roweisposes_cli.readers import load_like, read_pose_labels
 from roweisposes_cli.recognizer import Recognizer
-from roweisposes_cli.report import remove_stale_figures, write_report
+from roweisposes_cli.report import write_report
+from roweisposes_cli.report.files import remove_report, remove_stale_figures
 from roweisposes_cli.resources import one_blas_thread
 from roweisposes_cli.settings import Config
 from roweisposes_cli.splits import make_split
@@ -83,7 +84,7 @@ def label_poses(features: Opened, labels_file: Path | None, output: Path) -> Sum
         "config": config.as_dict(),
         "method": config.poses.method,
         "inputs": inputs,
-        "fingerprint": artifacts.fingerprint(inputs, config.poses.model_dump(), *labels),
+        "fingerprint": _labels_fingerprint(inputs, config, labels),
     }
     columns = labels._asdict() | {"clip": corpus.features.name[labels.clip]}
     artifacts.save_table(output, "poses", columns, header)
@@ -104,8 +105,13 @@ def open_labelled(features_file: Path, poses_file: Path, choice: Choice) -> Open
     if config.poses.method == "file":
         table, _ = artifacts.load_table(poses_file, "poses")
         place = {name: index for index, name in enumerate(corpus.features.name.tolist())}
-        clip = np.array([place[name] for name in table["clip"]], dtype=int)
+        clip = np.array([place.get(name, -1) for name in table["clip"]], dtype=int)
         labels = PoseLabels(clip, table["frame"].to_numpy(), table["pose"].to_numpy(dtype=str))
+        if _labels_fingerprint(made_from, config, labels) != header["fingerprint"]:
+            raise UserError(
+                f"{poses_file} has been edited. Give changed labels to `roweisposes label-poses "
+                "--pose-labels`, which checks them."
+            )
         corpus = Corpus(replace(corpus.features, pose_labels=labels), corpus.rig)
     return Opened(corpus, config, header["fingerprint"])
 
@@ -122,8 +128,7 @@ def evaluate(
     corpus, config, inputs = open_labelled(features_file, poses_file, choice)
     evaluation = crossval.cross_validate(corpus, config, jobs=jobs)
     files = _relative(folder, features=features_file, poses=poses_file)
-    with artifacts.filling(folder) as scratch:
-        return _write(evaluation, config, inputs, files, scratch)
+    return _publish(evaluation, config, inputs, files, folder)
 
 
 def evaluate_model(
@@ -138,8 +143,7 @@ def evaluate_model(
     evaluation = crossval.evaluate_model(replace(recognizer, config=config), clips)
     evaluation.metrics["reading"] = clips.reading
     files = _relative(folder, model=model_file, source=source)
-    with artifacts.filling(folder) as scratch:
-        return _write(evaluation, config, clips.fingerprint, files, scratch)
+    return _publish(evaluation, config, clips.fingerprint, files, folder)
 
 
 def run(
@@ -174,9 +178,23 @@ def run(
         del labelled
         if report and split.folds:
             write_report(scratch)
-        else:
-            (folder / "report.html").unlink(missing_ok=True)  # it would describe an earlier run
-    remove_stale_figures(folder)
+    if report and split.folds:
+        remove_stale_figures(folder)
+    else:
+        remove_report(folder)
+    return metrics
+
+
+def _labels_fingerprint(inputs: str, config: Config, labels: PoseLabels) -> str:
+    return artifacts.fingerprint(inputs, config.poses.model_dump(), *labels)
+
+
+def _publish(
+    evaluation: Evaluation, config: Config, inputs: str, files: dict[str, str], folder: Path
+) -> Metrics:
+    with artifacts.filling(folder) as scratch:
+        metrics = _write(evaluation, config, inputs, files, scratch)
+    remove_report(folder)
     return metrics
 
 

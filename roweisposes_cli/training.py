@@ -48,8 +48,8 @@ def check_trainable(clips: Clips, config: Config) -> None:
     lists = {f"groups.{name}": members for name, members in config.groups.items()}
     for key, members in [*lists.items(), *(("sequence.shared", m) for m in config.sequence.shared)]:
         unknown = [member for member in members if member not in actions]
-        # A list with no action of these clips belongs to a preset made for other data.
-        if 0 < len(unknown) < len(members):
+        # A group with no action of these clips belongs to a preset made for other data.
+        if unknown and (len(unknown) < len(members) or key == "sequence.shared"):
             raise UserError(
                 f"{key} names {unknown[0]}, which no clip is. {suggestion(unknown[0], actions)}"
             )

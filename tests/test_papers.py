@@ -63,11 +63,18 @@ def test_key_frames_are_first_frames_and_pauses():
         ("paper", {"features": {"kind": "angles"}}, 0.8),
         ("utkinect", {"subspace": {"distance": "mahalanobis", "r1": 0.5, "r2": 0}}, 0.8),
         ("body-states", {}, 0.7),
-        ("hoj3d", {}, 0.5),
+        ("utkinect", {"features": {"lift": 64}}, 0.8),
+        ("hoj3d", {}, 0.7),
+        ("hoj3d", {"evaluate": {"split": 2}}, 0.6),
     ],
 )
 def test_each_method_recognises_utkinect(utkinect, configure, preset, settings, least):
     assert scores(utkinect, configure(preset, **settings))["balanced_accuracy"] >= least
+
+
+def test_a_few_labels_for_each_pose_are_enough(utkinect, configure):
+    sparse = PoseLabels(*(column[::7] for column in utkinect.pose_labels))
+    assert scores(replace(utkinect, pose_labels=sparse), configure("paper"))["accuracy"] > 0.75
 
 
 def test_the_replicas_eigenposes_score_is_mostly_guesswork(utkinect, configure):

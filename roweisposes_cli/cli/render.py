@@ -95,7 +95,7 @@ def sweep(summary: Value) -> str:
 
     states = ("computed", "reused", "failed", "missing")
     facts = [
-        ["Method", summary["method"]],
+        ["Method", summary["method"] if "best" in summary else summary["method"].split(":")[0]],
         ["Cells", ", ".join(f"{summary[state]} {state}" for state in states)],
     ]
     facts += [

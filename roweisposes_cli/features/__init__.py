@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
+from roweisposes_cli.arrays import Floats, Ints, blocks, norms, offsets_of, owners, ranges
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.features import causal, motion, static
 from roweisposes_cli.features.link_lift import LinkLift
@@ -115,8 +115,6 @@ def lift_for(features: Clips, description: Description, config: Config) -> Lift 
         links = links_of(features.joints[:-1])
         return LinkLift.draw(links, settings.lift, settings.frames, settings.bandwidth, rng)
     extent = np.sqrt(width) * settings.bandwidth / 2
-    if settings.kind == "positions" and config.preprocess.align == "frame":
-        extent *= config.preprocess.size or 1
     return Lift.of(rng, rng.normal(0, 1 / extent, (width, settings.lift)))
 
 
@@ -140,7 +138,7 @@ def _describe_block(clips: Clips, config: Config) -> tuple[Floats, Ints]:
     kind, count, names = config.features.kind, config.features.frames, clips.joints[:-1]
     if not count:
         source = ranges(np.zeros_like(clips.lengths), clips.lengths)
-        return _STATIC[kind](clips.frames[:, :-1], names), source
+        return _static(clips.frames[:, :-1], names, config), source
     # Stillness can be judged only where the root's path is in the same units as the joints.
     whole = np.zeros(len(clips)), clips.durations
     even = resample(
@@ -149,5 +147,12 @@ def _describe_block(clips: Clips, config: Config) -> tuple[Floats, Ints]:
     if kind == "bones":
         values = motion.bones_and_motion(even, links_of(names), flat=clips.coordinates == "2d")
     else:
-        values = _STATIC[kind](even.frames[:, :, :-1].reshape(-1, len(names), 3), names)
+        values = _static(even.frames[:, :, :-1].reshape(-1, len(names), 3), names, config)
     return values.reshape(even.source.size, -1), even.source.ravel()
+
+
+def _static(joints: Floats, names: tuple[str, ...], config: Config) -> Floats:
+    if config.features.lift and config.preprocess.align == "frame":
+        # The kernel's width is in body sizes, whatever `preprocess.size` made of the units.
+        joints = joints / np.maximum(norms(joints).mean(axis=1), 1e-30)[:, None, None]
+    return _STATIC[config.features.kind](joints, names)

@@ -47,7 +47,10 @@ def hoj3d(joints: Floats, names: Sequence[str]) -> Floats:
 
     The hips set where azimuth starts. Every other joint votes into the 3 by 3 bins around it.
     """
-    skeleton.require(_HIPS, names)
+    if not set(_HIPS) <= set(names):
+        raise UserError(
+            "HOJ3D needs both hips. Add them to preprocess.joints and preprocess again."
+        )
     left, right = (joints[:, names.index(hip)] for hip in _HIPS)
     voters = [place for place, name in enumerate(names) if place and name not in _HIPS]
     x, y, z = np.moveaxis(turned(joints[:, voters], right - left), -1, 0)

@@ -10,9 +10,10 @@ import numpy as np
 from roweisposes_cli.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.clips import PoseLabels
 from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.errors import UserError, listing
 from roweisposes_cli.poses import keyposes, phases, spans
 from roweisposes_cli.settings import Config
+from roweisposes_cli.splits import in_order
 from roweisposes_cli.subspace.scatter import Scatter
 
 MOST_KEPT_MOMENTS = 100
@@ -113,8 +114,8 @@ def _from_file(corpus: Corpus, train: Ints, config: Config) -> Labelled:
     rows = vectors.description.rows_at(labels.clip[own], labels.frame[own])
     if len(names) < 2:
         raise UserError(
-            "The training clips have labels for fewer than two poses. "
-            "Label at least two poses, each in clips of several subjects."
+            f"The fold that trains on {listing(in_order(corpus.features.subject[train]))} has labels "
+            "for fewer than two poses. Label at least two, each in clips of several subjects."
         )
     return Labelled(rows, poses, names, Scatter.of(vectors[rows], poses))
 

@@ -7,8 +7,6 @@ from roweisposes_cli.errors import UserError
 from roweisposes_cli.report.files import FIGURES, PAGE, remove_stale_figures
 from roweisposes_cli.resources import one_blas_thread
 
-__all__ = ["remove_stale_figures", "write_report"]
-
 
 def write_report(folder: Path, note: str | None = None) -> Path:
     """Write the page of a run, an evaluation or a sweep, with any `note` at its top."""

@@ -33,3 +33,11 @@ def remove_stale_figures(folder: Path) -> None:
     for path in (folder / FIGURES).glob("*"):
         if _OURS.fullmatch(path.name) and f'href="{FIGURES}/{path.name}"' not in page:
             path.unlink()
+
+
+def remove_report(folder: Path) -> None:
+    """Remove our report of an earlier result, which would contradict the new one."""
+    page = folder / PAGE
+    if page.is_file() and b'<meta name="generator" content="roweisposes' in page.read_bytes():
+        page.unlink()
+        remove_stale_figures(folder)

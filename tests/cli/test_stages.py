@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from roweisposes_cli import Clips, synthetic
@@ -181,6 +182,26 @@ def test_poses_of_other_features_are_refused(finished, clips, command, tmp_path)
         "other features"
         in command("train", "f.npz", finished / "poses.parquet", "-o", "m.npz", status=1).stderr
     )
+
+
+def test_edited_pose_labels_are_refused(clips, command, tmp_path):
+    clips.save(tmp_path / "c.npz")
+    (tmp_path / "labels.csv").write_text("clip,frame,pose\nbow/s1_1,0,up\nbow/s1_1,30,down\n")
+    command("preprocess", "c.npz", "-c", "paper", "-o", "f.npz")
+    command("label-poses", "f.npz", "--pose-labels", "labels.csv", "-o", "p.parquet")
+    command("train", "f.npz", "p.parquet", "-o", "m.npz")
+    pq.write_table(pq.read_table("p.parquet").set_column(1, "frame", [[0, 500]]), "p.parquet")
+    assert "edited" in command("train", "f.npz", "p.parquet", "-o", "m.npz", status=1).stderr
+
+
+def test_a_new_evaluation_removes_the_report_of_the_old_one(finished, command, tmp_path):
+    words = ("evaluate", finished / "features.npz", finished / "poses.parquet", "-o", ".")
+    (tmp_path / "report.html").write_text("mine")
+    command(*words)
+    assert (tmp_path / "report.html").read_text() == "mine"
+    command("report", ".")
+    command(*words)
+    assert not [*tmp_path.rglob("*.html"), *tmp_path.rglob("*.png")]
 
 
 def test_a_failed_run_leaves_the_earlier_one_as_it_was(clips, command, tmp_path):
