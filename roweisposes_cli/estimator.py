@@ -24,7 +24,8 @@ from roweisposes_cli.config import flatten, load_config, with_settings
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.readers import from_arrays
-from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.readers.options import DEFAULT_FPS, checked
+from roweisposes_cli.recognizer import Predictions, Recognizer
 from roweisposes_cli.subspace.rda import normalised, roweis_directions
 from roweisposes_cli.subspace.scatter import Scatter
 
@@ -38,6 +39,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     r1, r2, seed: these replace the config's, unless they are None.
     settings: any other keys, as in `{"poses.phases": 6}`.
     skeleton, fps: the joint order (a layout's name, or a list) and frame rate of bare arrays.
+    reading: their axes and units, as in `{"up": "z"}`. If None, those of the training data.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings: Mapping[str, Any] | None = None,
         skeleton: str | Sequence[str] | None = None,
         fps: float = 30.0,
+        reading: Mapping[str, Any] | None = None,
     ) -> None:
         self.config = config
         self.r1 = r1
@@ -58,13 +61,14 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.settings = settings
         self.skeleton = skeleton
         self.fps = fps
+        self.reading = reading
 
     def fit(self, X: Recordings, y: ArrayLike, subjects: ArrayLike | None = None) -> Self:
         """Actions come from `y` alone. `subjects` lets bare arrays calibrate on unseen people."""
         own = {"subspace.r1": self.r1, "subspace.r2": self.r2, "seed": self.seed}
         settings = flatten(self.settings or {}) | {k: v for k, v in own.items() if v is not None}
         config = with_settings(load_config(str(self.config)), settings)
-        clips = self._clips(X)
+        clips = self._clips(X, {})
         columns = {"action": y} | ({} if subjects is None else {"subject": subjects})
         for name, values in columns.items():
             if np.shape(values) != clips.shape:
@@ -81,10 +85,10 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Recordings) -> Floats:
         """(n_clips, n_classes), in the order of `classes_`."""
-        check_is_fitted(self)
+        predictions = self._predictions(X)
         actions = self.recognizer_.actions.tolist()
         columns = [actions.index(name) for name in self.classes_.astype(str)]
-        return self.recognizer_.predict(self._clips(X)).probabilities[:, columns]
+        return predictions.probabilities[:, columns]
 
     def predict(self, X: Recordings) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -92,8 +96,8 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def is_familiar(self, X: Recordings) -> NDArray[np.bool_]:
         """False where `predict --reject` would answer "none of these"."""
-        check_is_fitted(self)
-        return self.recognizer_.accepts(self.recognizer_.predict(self._clips(X)))
+        predictions = self._predictions(X)
+        return self.recognizer_.accepts(predictions)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model.npz that the commands read."""
@@ -103,27 +107,40 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "classes": self.classes_.tolist(),
             "skeleton": skeleton,
             "fps": float(self.fps),
+            "reading": None if self.reading is None else checked(self.reading),
         }
         self.recognizer_.save(Path(path), estimator=estimator)
 
     @classmethod
     def load(cls, path: str | PathLike[str], **params: Any) -> Self:
-        """Read a model.npz. `params` can give the `skeleton` and `fps` of the arrays to come."""
+        """Read a model.npz. `params` describe the arrays to come, as `skeleton` does."""
         recognizer = Recognizer.load(Path(path))
         stored = artifacts.load_header(Path(path)).get("estimator", {})
         classes = np.unique(stored.pop("classes", recognizer.actions))
+        stored.setdefault("fps", recognizer.origin.reading.get("fps", DEFAULT_FPS))
+        if "skeleton" in params:  # the stored `reading` went with the stored skeleton
+            stored.pop("reading", None)
         model = cls(settings=recognizer.config.as_dict(), **(stored | params))
         model.recognizer_, model.classes_ = recognizer, classes
         return model
 
-    def _clips(self, X: Recordings) -> Clips:
+    def _predictions(self, X: Recordings) -> Predictions:
+        check_is_fitted(self)
+        return self.recognizer_.predict(self._clips(X, self.recognizer_.origin.reading))
+
+    def _clips(self, X: Recordings, remembered: Mapping[str, Any]) -> Clips:
         if isinstance(X, Clips):
             return X
+        items: list[Any] = [X] if isinstance(X, str | PathLike) else list(X)
+        if any(isinstance(each, str | PathLike) for each in items):
+            raise UserError("A path is no recording yet. Read it with load_clips first.")
+        if any(isinstance(each, Clips) for each in items):
+            raise UserError("Give one Clips, not a list of them. Pick clips as in clips[[0, 3]].")
         if self.skeleton is None:
             raise UserError(
                 'Bare arrays need their joint order, as in Roweisposes(skeleton="kinect-v2").'
             )
-        return from_arrays(X, self.skeleton, self.fps)
+        return from_arrays(items, self.skeleton, self.fps, self.reading, remembered)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

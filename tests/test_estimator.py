@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -82,3 +83,28 @@ def test_python_and_the_command_line_share_one_model_file(tmp_path, clips, comma
 def test_an_unfitted_model_says_so(clips):
     with pytest.raises(NotFittedError):
         Roweisposes().predict(clips)
+
+
+def test_arrays_are_read_as_the_training_data_was(tmp_path, clips):
+    reading, path = {"up": "z", "units": "cm"}, tmp_path / "model.npz"
+    model = Roweisposes(settings=SMALL).fit(replace(clips, reading=reading), clips.action)
+    model.save(path)
+    ours = [clip.frames for clip in clips]
+    theirs = [frames[..., [0, 2, 1]] * (100, -100, 100) for frames in ours]
+    for arrays, parameters in [
+        (theirs, {"skeleton": [joint.upper() for joint in clips.joints]}),
+        (theirs, {"skeleton": clips.joints, "reading": reading}),
+        (ours, {"skeleton": clips.joints}),
+    ]:
+        loaded = Roweisposes.load(path, **parameters)
+        loaded.save(tmp_path / "again.npz")
+        shares = Roweisposes.load(tmp_path / "again.npz").predict_proba(arrays)
+        np.testing.assert_allclose(shares, model.predict_proba(clips), atol=0.02)
+
+
+def test_what_is_not_arrays_is_refused_with_its_cause(clips):
+    for wrong, cause in [(list(clips), "one Clips"), ("my_clips", "load_clips")]:
+        with pytest.raises(UserError, match=cause):
+            Roweisposes().fit(wrong, clips.action)
+    with pytest.raises(UserError, match="but not pattern"):
+        Roweisposes(skeleton="coco", reading={"pattern": "*"}).fit([], [])

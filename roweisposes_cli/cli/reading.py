@@ -26,7 +26,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--pattern": {
         "metavar": "PATTERN",
-        "help": "Take labels from file names, as in '{action}/{subject}_{trial}.csv'.",
+        "help": "Take labels from the paths inside SOURCE, as in '{action}/{subject}_{trial}.csv'.",
     },
     "--manifest": {
         "metavar": "FILE",
@@ -68,7 +68,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "WIDTHxHEIGHT",
         "help": "The video's size, for landmarks given as fractions of the image.",
     },
-    "--skip-bad": {"is_flag": True, "help": "Leave out files that cannot be read, and list them."},
+    "--skip-bad": {
+        "is_flag": True,
+        "help": "Leave out bad files and manifest rows, and list them.",
+    },
 }
 
 

@@ -32,6 +32,11 @@ def load_clips(source: AnyPath, *, pose_labels: AnyPath | None = None, **options
 
 def load_like(source: AnyPath, remembered: Mapping[str, Any], **options: Any) -> Clips:
     """Read a source the way a model's training data was read, except where `options` differ."""
+    if not isinstance(source, str | PathLike):
+        raise UserError(
+            f"The source is one file or one folder, not a {type(source).__name__}. "
+            "To read several files, name their folder."
+        )
     path, given = Path(source), checked(options)
     if path.suffix.lower() != ".npz" or path.is_dir():
         return read_source(path, given, remembered)

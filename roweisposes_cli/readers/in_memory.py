@@ -1,34 +1,53 @@
 """Arrays in memory as `Clips`, read as the npy format reads them from files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.errors import UserError, listing
+from roweisposes_cli.readers.aliases import our_names
 from roweisposes_cli.readers.gather import gather
-from roweisposes_cli.readers.kinds import kind_of
-from roweisposes_cli.readers.layouts import native_names
+from roweisposes_cli.readers.kinds import is_flat, kind_of
+from roweisposes_cli.readers.layouts import layout, native_names
 from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.npy import from_array
 from roweisposes_cli.readers.options import Options, checked
-from roweisposes_cli.readers.posture import report_posture
+from roweisposes_cli.readers.posture import report_posture, up_axis
+from roweisposes_cli.readers.recording import Recording
+
+_AXES_AND_UNITS = ("up", "mirrored", "units", "image_size")
 
 
 @each_note_once()
 def from_arrays(
-    arrays: Iterable[ArrayLike], skeleton: str | Sequence[str], fps: float = 30
+    arrays: Iterable[ArrayLike],
+    skeleton: str | Sequence[str],
+    fps: float = 30,
+    reading: Mapping[str, Any] | None = None,
+    remembered: Mapping[str, Any] | None = None,
 ) -> Clips:
-    """(frames, joints, 2 or 3) arrays. `skeleton` is a layout's name, or the joints' names."""
+    """(frames, joints, 2 or 3) arrays. `skeleton` is a layout's name, or the joints' names.
+
+    Without `reading`, they are read by the options that a model has `remembered`. Under our own
+    names, though, they are taken to be in our own axes, like the frames of `Clips`.
+    """
     is_layout = isinstance(skeleton, str)
     joints = native_names(skeleton) if isinstance(skeleton, str) else list(map(str, skeleton))
-    reading = checked({"skeleton": skeleton if is_layout else None, "fps": fps})
-    options = Options(**reading)
+    are_ours = not is_layout and our_names(joints) == tuple(joints)
+    if reading is None:
+        reading = {} if are_ours else _for_arrays(remembered or {})
+    elif unused := sorted(reading.keys() - _for_arrays(reading).keys()):
+        raise UserError(f"reading takes {listing(_AXES_AND_UNITS)}, but not {listing(unused)}.")
+    given = checked({**reading, "skeleton": skeleton if is_layout else None, "fps": fps})
+    options = Options(**given)
     recordings, kinds = [], set()
     for place, array in enumerate(arrays):
         try:
-            recording = from_array(array, joints, options)
+            recording = (_as_ours if are_ours else from_array)(array, joints, options)
         except UserError as error:
             raise UserError(f"Array {place}: {error}") from None
         recordings.append(replace(recording, name=f"clip{place}"))
@@ -39,6 +58,35 @@ def from_arrays(
     kind, *others = sorted(filter(None, kinds)) or [convention.coordinates]
     if others:
         raise UserError(f"The arrays mix {kind} and {others[0]} coordinates. Give one kind.")
-    clips = gather(recordings, kind, reading)
-    report_posture(clips, convention)
+    clips = gather(recordings, kind, given)
+    if not options.up and up_axis(clips, convention) == "y" != convention.up:
+        raise UserError(
+            "This skeleton's y points down, but the arrays have y up. If they are the frames of "
+            "Clips, give skeleton=clips.joints. If the people are upside down, give "
+            f"{_as_typed({'up': convention.up})}."
+        )
+    report_posture(clips, convention, _as_typed)
     return clips
+
+
+def _as_ours(array: ArrayLike, joints: Sequence[str], options: Options) -> Recording:
+    """Landmarks and 2D keypoints that we have turned over once are not turned again."""
+    upright = replace(options, up=options.up or "y")
+    if set(joints) >= set(layout("mediapipe")):
+        return from_array(array, joints, replace(upright, format="mediapipe"))
+    recording = from_array(array, joints, upright)
+    is_padded = np.shape(array)[2:] == (3,) and is_flat(np.asarray(array))
+    is_raw_2d = recording.convention.coordinates == "2d" and not is_padded
+    return from_array(array, joints, options) if is_raw_2d else recording
+
+
+def _for_arrays(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in options.items()
+        if name in _AXES_AND_UNITS or (name, value) == ("format", "mediapipe")
+    }
+
+
+def _as_typed(options: Mapping[str, Any]) -> str:
+    return f"reading={dict(options)}"

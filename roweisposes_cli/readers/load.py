@@ -89,17 +89,29 @@ class _Reading:
             raise UserError(
                 f"{self.source} has no files like {FORMATS[self.options.format].example}."
             )
+        if self.pattern and self.options.gives("pattern"):
+            self._report_other_endings(self.pattern, found, paths)
         return paths
+
+    def _report_other_endings(self, pattern: Pattern, found: list[Path], read: list[Path]) -> None:
+        """A file beside a recording of the same name, such as its video, is no loss."""
+        stems = {path.with_suffix("") for path in read}
+        others = (path for path in found if path.with_suffix("") not in stems)
+        names = (sources.relative_name(path, self.source) for path in others)
+        if missed := [name for name in names if pattern.fits_but_for_ending(name)]:
+            log.warning(
+                f"Left out {counted(len(missed), 'file')} with another ending than --pattern's: "
+                f"{listing(missed)}."
+            )
 
     def _with_manifest(self, paths: list[Path]) -> list[Path]:
         if not self.options.manifest:
             return paths
         from roweisposes_cli.readers.manifest import Manifest
 
-        self.manifest = Manifest(Path(self.options.manifest))
+        self.manifest = Manifest(Path(self.options.manifest), self.complaints)
         names = {path: sources.relative_name(path, self.source) for path in paths}
-        self.entries, strays = self.manifest.assign(names)
-        self.complaints += strays
+        self.entries = self.manifest.assign(names)
         if unlisted := [names[path] for path in paths if path not in self.entries]:
             log.warning(
                 f"Left out {counted(len(unlisted), 'file')} with no row in {self.manifest.path}: "
@@ -111,8 +123,11 @@ class _Reading:
         name = sources.relative_name(path, self.source)
         labels = self._labels_in_name(path, name)
         recordings = FORMATS[self.options.format].read(path, self.options)
-        if recordings and all(np.isnan(each.frames).all() for each in recordings):
-            raise UserError("no joint has all its coordinates in any frame. Check the export.")
+        if recordings and not any((np.abs(each.frames) > 0).any() for each in recordings):
+            raise UserError(
+                "nobody is tracked in it: every joint is at 0 or lacks a coordinate in every "
+                "frame. Check the export."
+            )
         kinds = (kind_of(each.frames, each.convention, self.options) for each in recordings)
         kind = next(filter(None, kinds), None)
         recordings = [recording.labelled(labels) for recording in recordings]
@@ -132,7 +147,8 @@ class _Reading:
                 return self.pattern.labels(name) or {}
             return {}
         if (labels := self.pattern.labels(name)) is None:
-            raise UserError(f"{name} does not fit --pattern {self.pattern.text}. Change either.")
+            start = "" if path == self.source else f", which starts inside SOURCE ({self.source})"
+            raise UserError(f"it does not fit --pattern {self.pattern.text}{start}. Change either.")
         return labels
 
     def _drop_odd_ones(self, files: dict[Path, _File]) -> Coordinates:

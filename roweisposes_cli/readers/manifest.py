@@ -1,24 +1,32 @@
 """Labels, and cuts by time, from a table with one row for each clip or span."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from roweisposes_cli.arrays import Floats
 from roweisposes_cli.errors import UserError, listing
 from roweisposes_cli.readers.aliases import key
 from roweisposes_cli.readers.files import blaming
+from roweisposes_cli.readers.notes import report_ignored
 from roweisposes_cli.readers.recording import Recording
 from roweisposes_cli.readers.tables.cells import label
 from roweisposes_cli.readers.tables.clock import stamp
-from roweisposes_cli.readers.tables.columns import LABELS
+from roweisposes_cli.readers.tables.columns import LABELS, ignored_columns, places_of
 from roweisposes_cli.readers.tables.records import read_records
 
 _FIELDS = ("subject", "action", "trial")
-_SPELLINGS = {"file": ("file", "filename", "path", "filepath")}
-_SPELLINGS_OF_TIMES = {
-    name: [word + end for word in words for end in ("", "s", "sec", "seconds", "time", "times")]
-    for name, words in {"start": ("start", "begin"), "end": ("end", "stop")}.items()
+_TIMES = {"start": ("start", "begin", "from", "onset"), "end": ("end", "stop", "to", "offset")}
+_SPELLINGS = {
+    "file": ("file", "filename", "path", "filepath"),
+    **{name: LABELS[name] for name in _FIELDS},
+    **{
+        name: [word + end for word in words for end in ("", "s", "sec", "seconds", "time", "times")]
+        for name, words in _TIMES.items()
+    },
 }
 ROUNDING = 1e-3  # seconds by which a typed time may miss its frame
 OVERRUN = 1.0  # seconds by which an end may pass the last frame
@@ -33,25 +41,26 @@ class Entry:
 
 
 class Manifest:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        spellings = _SPELLINGS | {name: LABELS[name] for name in _FIELDS} | _SPELLINGS_OF_TIMES
+    """A faulty row is left out, and told of in `complaints`."""
+
+    def __init__(self, path: Path, complaints: list[str]) -> None:
+        self.path, self.complaints = path, complaints
         self.entries = []
         with blaming(path):
-            sheet, records = read_records(path, spellings, ["file"])
+            sheet, records = read_records(path, _SPELLINGS, ["file"])
             for column in sheet.header:
                 _refuse_other_units(column)
-            for row, record in records.items():
-                try:
-                    entry = _entry(record, partial(sheet.place, row), sheet.decimal)
-                except UserError as error:
-                    raise UserError(f"{sheet.place(row)}: {error}") from None
-                self.entries.append(entry)
-            if not any(entry.labels or entry.times for entry in self.entries):
+            used = places_of(sheet.header, _SPELLINGS).values()
+            report_ignored(str(path), ignored_columns(sheet.header, used), _SPELLINGS)
+            if not any(row[name] for row in records.values() for name in (*_FIELDS, *_TIMES)):
                 raise UserError("no row has a label. Fill in the columns subject and action.")
+        for row, record in records.items():
+            place = partial(sheet.place, row)
+            with self._row(place):
+                self.entries.append(_entry(record, place, sheet.decimal))
 
-    def assign(self, names: dict[Path, str]) -> tuple[dict[Path, list[Entry]], list[str]]:
-        """Each file's rows, given the files' relative names, and complaints about the other rows.
+    def assign(self, names: dict[Path, str]) -> dict[Path, list[Entry]]:
+        """Each file's rows, given the files' relative names.
 
         A row may leave out the extension or leading folders, or add some, if one file fits best.
         """
@@ -63,19 +72,19 @@ class Manifest:
                 loose[tail].append(path)
         relative = {name.casefold(): paths for name, paths in exact.items()}
 
-        assigned, complaints = defaultdict(list), []
+        assigned = defaultdict(list)
         for entry in self.entries:
             typed = PurePosixPath(entry.file.replace("\\", "/")).as_posix()
             longer = (relative.get(tail) for tail in _tails(typed.casefold()))
             outside = typed.startswith(("/", "../")) or typed[1:3] == ":/"
             paths = exact.get(typed) or loose.get(typed.casefold())
             paths = paths or (next(filter(None, longer), None) if outside else None)
-            if paths and len(paths) == 1:
+            with self._row(entry.place):
+                if not paths or len(paths) > 1:
+                    cause = f"may be {listing(paths)}" if paths else "is not among the recordings"
+                    raise UserError(f"{entry.file} {cause}.")
                 assigned[paths[0]].append(entry)
-            else:
-                cause = f"may be {listing(paths)}" if paths else "is not among the recordings"
-                complaints.append(f"{self.path}, {entry.place()}: {entry.file} {cause}.")
-        return assigned, complaints
+        return assigned
 
     def apply(
         self, entries: list[Entry], recordings: list[Recording], untrimmed: bool
@@ -85,48 +94,55 @@ class Manifest:
         if not others and not first.times:
             return [recording.labelled(first.labels) for recording in recordings]
         if len(recordings) > 1:
-            raise self._mistake(first, f"cuts it, but its columns make {len(recordings)} clips")
-        if whole := [entry for entry in entries if not entry.times]:
-            raise self._mistake(whole[-1], "is one of several rows for it, and needs start and end")
-        recording = recordings[0]
-        if not untrimmed:
-            return [self._cut(entry, recording) for entry in entries]
-
-        spans = list(recording.spans)
-        for entry in entries:
-            if entry.labels.get("subject") != first.labels.get("subject"):
-                raise self._mistake(entry, "names a second subject, but a recording has one")
-            times = recording.times[self._frames(entry, recording)]
-            if "action" in entry.labels:
-                spans.append((entry.labels["action"], times[0], times[-1]))
-        return [replace(recording.labelled(first.labels), action="", spans=spans)]
-
-    def _cut(self, entry: Entry, recording: Recording) -> Recording:
-        frames = self._frames(entry, recording)
-        times = recording.times[frames]
-        return replace(
-            recording.labelled(entry.labels),
-            frames=recording.frames[frames],
-            times=times - times[0],
-            name="",
-            part=f"{times[0]:.2f}s",
-        )
-
-    def _frames(self, entry: Entry, recording: Recording) -> slice:
-        assert entry.times
-        start, end = entry.times
-        first, stop = recording.times.searchsorted([start - ROUNDING, end + ROUNDING])
-        duration = recording.times[-1]
-        if first == stop or end > duration + OVERRUN:
-            raise self._mistake(
-                entry,
-                f"asks for {start:g} to {end:g} s, but the frames run from 0 to {duration:.2f} s. "
-                "Count seconds from the first frame, and check --fps",
+            raise UserError(
+                f"{self.path}, {first.place()}, cuts it, but its columns make "
+                f"{len(recordings)} clips."
             )
-        return slice(first, stop)
+        recording, cuts = recordings[0], []
+        for entry in entries:
+            with self._row(entry.place):
+                if untrimmed and entry.labels.get("subject") != first.labels.get("subject"):
+                    raise UserError(f"it names a second subject, but {entry.file} has one.")
+                cuts.append((entry.labels, _frames(entry, recording.times)))
+        if not untrimmed or not cuts:
+            return [_cut(recording.labelled(labels), frames) for labels, frames in cuts]
+        spans = [
+            (labels["action"], recording.times[frames.start], recording.times[frames.stop - 1])
+            for labels, frames in cuts
+            if "action" in labels
+        ]
+        return [replace(recording.labelled(first.labels), action="", spans=recording.spans + spans)]
 
-    def _mistake(self, entry: Entry, cause: str) -> UserError:
-        return UserError(f"{self.path}, {entry.place()}, {cause}.")
+    @contextmanager
+    def _row(self, place: partial[str]) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.complaints.append(f"{self.path}, {place()}: {error}")
+
+
+def _cut(recording: Recording, frames: slice) -> Recording:
+    times = recording.times[frames]
+    return replace(
+        recording,
+        frames=recording.frames[frames],
+        times=times - times[0],
+        name="",
+        part=f"{times[0]:.2f}s",
+    )
+
+
+def _frames(entry: Entry, times: Floats) -> slice:
+    if not entry.times:
+        raise UserError(f"{entry.file} has several rows, so each needs start and end.")
+    start, end = entry.times
+    first, stop = times.searchsorted([start - ROUNDING, end + ROUNDING])
+    if first == stop or end > times[-1] + OVERRUN:
+        raise UserError(
+            f"the times miss the frames of {entry.file}, which run from 0 to {times[-1]:.2f} s. "
+            "Count seconds from the first frame, and check --fps."
+        )
+    return slice(first, stop)
 
 
 def _entry(record: dict[str, str], place: partial[str], decimal: str) -> Entry:
@@ -143,7 +159,7 @@ def _entry(record: dict[str, str], place: partial[str], decimal: str) -> Entry:
 
 def _refuse_other_units(column: str) -> None:
     """A column such as start_frame would be passed over, and whole files taken for the cuts."""
-    if key(column).startswith("start") and key(column) not in _SPELLINGS_OF_TIMES["start"]:
+    if key(column).startswith("start") and key(column) not in _SPELLINGS["start"]:
         raise UserError(f"{column} is not read. Give start and end, in seconds.")
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from logging import LogRecord
 
@@ -16,6 +16,14 @@ def report_near_twins(what: str, labels: set[str]) -> None:
     spellings = Counter(plain.values())
     if twins := sorted(label for label in plain if spellings[plain[label]] > 1):
         log.warning(f"These {what} are spelled almost alike, yet count apart: {listing(twins)}.")
+
+
+def report_ignored(where: str, columns: Sequence[str], labels: Iterable[str]) -> None:
+    if columns:
+        log.info(
+            f"Ignored these columns of {where}: {listing(columns)}. "
+            f"To use one, give it one of the names {listing(labels)}."
+        )
 
 
 @contextmanager

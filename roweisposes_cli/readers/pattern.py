@@ -38,6 +38,10 @@ class Pattern:
                 return {field: value.strip() for field, value in short.groupdict().items()}
         return None
 
+    def fits_but_for_ending(self, name: str) -> bool:
+        renamed = label(name.removesuffix(PurePosixPath(name).suffix) + self.suffix)
+        return bool(self.suffix and re.fullmatch(self._regex("[^/]+", ""), renamed, re.I))
+
     def _regex(self, trial: str, lazy: str) -> str:
         pieces = []
         for place, part in enumerate(self._parts):

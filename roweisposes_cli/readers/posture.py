@@ -1,59 +1,109 @@
 """Warnings for data that looks upside down, on its side or mirrored as a whole."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, unit
+from roweisposes_cli.arrays import Floats, Ints, unit
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import log
+from roweisposes_cli.errors import listing, log
 from roweisposes_cli.readers.convention import TURNS, Convention
+from roweisposes_cli.readers.options import as_typed
 from roweisposes_cli.skeleton import SIDES, available, select
 
 SAMPLE_FRAMES = 2000
 FEWEST_UPRIGHT = 0.1  # people fall and lie down, but hardly for a whole data set
-CLEARLY_BACKWARD = -0.3  # the mean cosine between where feet and knees point and the front
+FEWEST_FRAMES = 10  # of the sample, to judge one subject by
+# How far to the front or back a foot or a knee must point to count. Trackers bend straight knees
+# a little either way, so a knee counts from about 45 degrees.
+CLEAR_FOOT, CLEAR_KNEE = 0.5, 0.75
+FEWEST_CLIPS = 10  # for knees to count: in a single fall, they are often tracked the wrong way
+FEWEST_BACKWARD = 0.05  # feet and knees that point back, for each frame
+BACKWARD_ODDS = 3  # and for each one that points forward
+
+Body = dict[str, Floats]
 
 
-def report_posture(clips: Clips, convention: Convention) -> None:
-    frames = clips.frames[:: 1 + len(clips.frames) // SAMPLE_FRAMES]
-    joints = available(clips.joints)
-    if not joints:
-        return
-    body = dict(zip(joints, select(frames, clips.joints, joints).swapaxes(0, 1), strict=True))
-    up = _direction(body, "hip_center", "shoulder_center")
-    up = _direction(body, "shoulder_center", "head") if up is None else up
-    if up is None or not up.any():
-        return
-    # Depth from one camera is too rough to judge by.
-    axis = _up_axis(up * (1, 1, clips.coordinates != "image"), convention)
-    if axis != convention.up:
+def report_posture(
+    clips: Clips, convention: Convention, typed: Callable[[Mapping[str, Any]], str] = as_typed
+) -> None:
+    """`typed` spells options the way that the user gives them."""
+    body = _sample(clips)
+    up = _torsos(body, clips)
+    if (axis := _up_axis(up, convention)) != convention.up:
         looks = "upside down" if axis.lstrip("-") == convention.up.lstrip("-") else "on its side"
+        cure = typed({"up": axis})
+        if axis == "-y" and clips.coordinates == "metric" and "nose" in clips.joints:
+            cure = f"{typed({'format': 'mediapipe'})} if MediaPipe made it, or else with {cure}"
+        log.warning(f"The data looks {looks}. Unless the people really are, read it with {cure}.")
+    elif turned := _turned_subjects(clips, up, convention):
         log.warning(
-            f"The data looks {looks}. Unless the people really are, read it with --up {axis}."
+            f"These subjects look turned, unlike the others: {listing(turned)}. Unless they "
+            "really are never upright, export all the recordings with the same axes."
         )
-    elif clips.coordinates == "metric" and forwardness(body, up) < CLEARLY_BACKWARD:
-        cure = "--no-mirrored" if convention.mirrored else "--mirrored"
+    elif clips.coordinates == "metric" and _looks_mirrored(body, up, len(clips)):
         log.warning(
-            "The data looks mirrored: feet and knees point backwards. "
-            f"Read it with {cure}, or left and right will be confused."
+            "The data looks mirrored: feet and knees point backwards. Read it with "
+            f"{typed({'mirrored': not convention.mirrored})}, or left and right will be confused."
         )
 
 
-def forwardness(body: dict[str, Floats], up: Floats) -> float:
-    """From 1 if feet and bent knees point where right-handed axes put the front, to -1."""
+def up_axis(clips: Clips, convention: Convention) -> str:
+    """The axis that seems to point up in the source of the clips."""
+    return _up_axis(_torsos(_sample(clips), clips), convention)
+
+
+def _sampled_rows(clips: Clips) -> Ints:
+    return np.arange(0, len(clips.frames), 1 + len(clips.frames) // SAMPLE_FRAMES)
+
+
+def _sample(clips: Clips) -> Body:
+    frames, joints = clips.frames[_sampled_rows(clips)], available(clips.joints)
+    return {joint: select(frames, clips.joints, [joint])[:, 0] for joint in joints}
+
+
+def _torsos(body: Body, clips: Clips) -> Floats:
+    """Which way is up for the person in each frame; no rows if the joints cannot tell."""
+    for ends in (("hip_center", "shoulder_center"), ("shoulder_center", "head")):
+        if (up := _direction(body, *ends)) is not None:
+            # Depth from one camera is too rough to judge by.
+            return up * (1, 1, clips.coordinates != "image")
+    return np.zeros((0, 3))
+
+
+def _turned_subjects(clips: Clips, up: Floats, convention: Convention) -> list[str]:
+    seen = np.flatnonzero(up.any(axis=1))
+    subjects = clips.subject[clips.offsets.searchsorted(_sampled_rows(clips)[seen], "right") - 1]
+    return [
+        f"{subject} (up is {axis})"
+        for subject, frames in zip(*np.unique(subjects, return_counts=True), strict=True)
+        if subject
+        and frames >= FEWEST_FRAMES
+        and (axis := _up_axis(up[seen[subjects == subject]], convention)) != convention.up
+    ]
+
+
+def _looks_mirrored(body: Body, up: Floats, n_clips: int) -> bool:
+    """Whether feet and bent knees point away from where right-handed axes put the front."""
     right = _direction(body, "left_shoulder", "right_shoulder")
+    if right is None or not len(up):
+        return False
     cues = []
     for side in SIDES:
-        cues.append(_direction(body, f"{side}_ankle", f"{side}_foot"))
+        if (foot := _direction(body, f"{side}_ankle", f"{side}_foot")) is not None:
+            cues.append(foot / CLEAR_FOOT)
         thigh = _direction(body, f"{side}_hip", f"{side}_knee")
         shin = _direction(body, f"{side}_knee", f"{side}_ankle")
-        cues.append(None if thigh is None or shin is None else thigh - shin)
-    pointing = [cue for cue in cues if cue is not None]
-    if right is None or not pointing:
-        return 0.0
-    return float(np.mean(np.sum(unit(np.sum(pointing, axis=0)) * np.cross(up, right), axis=1)))
+        if thigh is not None and shin is not None and n_clips >= FEWEST_CLIPS:
+            both_seen = thigh.any(axis=1, keepdims=True) & shin.any(axis=1, keepdims=True)
+            cues.append((thigh - shin) * both_seen / CLEAR_KNEE)
+    ahead = np.sum(np.reshape(cues, (-1, *up.shape)) * np.cross(up, right), axis=2)
+    forward, backward = np.sum(ahead > 1), np.sum(ahead < -1)
+    return bool(backward > max(BACKWARD_ODDS * forward, FEWEST_BACKWARD * len(up)))
 
 
-def _direction(body: dict[str, Floats], start: str, end: str) -> Floats | None:
+def _direction(body: Body, start: str, end: str) -> Floats | None:
     """Unit vectors, and zeros where either joint was not seen."""
     return unit(np.nan_to_num(body[end] - body[start])) if {start, end} <= body.keys() else None
 

@@ -59,10 +59,13 @@ class RowParser:
         self.coordinates: Coordinates | None = None if kind == "image" else kind
         self._settled, self.anyone_seen = settled, False
         self._first_stamp: float | None = None
-        self._ticks_a_second = self._columns.ticks_a_second
+        self._clock = next(
+            (role for role in ("time", "frame") if role in self._columns.roles), None
+        )
+        self._ticks_a_second = self.fps if self._clock == "frame" else self._columns.ticks_a_second
 
     def parse(self, line: str) -> tuple[float | None, Floats]:
-        """Seconds since the first row, if there is a time column, and a (joints, 3) frame."""
+        """Seconds since the first row, if a column tells them, and a (joints, 3) frame."""
         cells = split(line, self._delimiter)
         if len(cells) < len(self._names) or any(map(str.strip, cells[self._width :])):
             raise UserError(f"{len(cells)} cells where {len(self._names)} belong.")
@@ -71,14 +74,16 @@ class RowParser:
             frames = self._convention.apply(np.array(values).reshape(1, -1, self._columns.dims))
         except HugeCoordinate as error:
             raise UserError(error.cause) from None
-        place = self._columns.roles.get("time")
-        time = None if place is None else self._time(cells[place])
+        time = self._time(cells[self._columns.roles[self._clock]]) if self._clock else None
         if not self.anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
             self.anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
 
-    def _time(self, cell: str) -> float:
-        stamp = clock.stamp(cell, "the time")
+    def _time(self, cell: str) -> float | None:
+        if self._clock == "frame" and self._first_stamp is None and not clock.is_count(cell):
+            self._clock = None
+            return None
+        stamp = clock.stamp(cell, f"the {self._clock}")
         if self._first_stamp is None:
             self._first_stamp = stamp
         elapsed = stamp - self._first_stamp

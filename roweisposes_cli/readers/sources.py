@@ -2,30 +2,43 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from roweisposes_cli.artifacts import is_artifact
 from roweisposes_cli.errors import UserError, listing, log
 from roweisposes_cli.readers.formats import FORMATS
 
 _BY_EXTENSION = ("table", "bvh", "trc", "ntu", "npy")
+# How the tables of `predict -o` and `spot -o` start.
+_OUR_HEADER = re.compile(rb"clip[,\t](predicted[,\t]confidence|action[,\t]group[,\t]start)[,\t]")
 
 
 def all_files(source: Path) -> list[Path]:
-    """A file itself, or a folder's files in natural order, without hidden ones and lock files."""
+    """A file itself, or a folder's files in natural order, but for hidden ones and our own."""
     if not source.exists():
         raise UserError(f"{source} does not exist. Name a file or a folder of recordings.")
     if not source.is_dir():
         if not source.is_file():
             raise UserError(f"{source} is a pipe or a device. Save it as a file first.")
         return [source]
-    found, visited = [], set()
+    found: list[Path] = []
+    ours: list[Path] = []
+    visited = set()
     for folder, folders, names in os.walk(source, followlinks=True, onerror=_refuse_folder):
         if (real := Path(folder).resolve()) in visited:
             folders.clear()
             continue
         visited.add(real)
+        if Path(folder) != source and _holds_results(Path(folder)):
+            ours.append(Path(folder))
+            folders.clear()
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        found += [Path(folder, name) for name in names if not name.startswith((".", "~$"))]
+        for path in (Path(folder, name) for name in names if not name.startswith((".", "~$"))):
+            (ours if _is_our_table(path) else found).append(path)
+    if ours:
+        log.info(f"Passed over what roweisposes wrote: {listing(sorted(ours))}.")
     return sorted(found, key=_natural)
 
 
@@ -59,6 +72,21 @@ def format_hint(files: list[Path], tried: str) -> str:
 
 def relative_name(path: Path, source: Path) -> str:
     return path.name if path == source else path.relative_to(source).as_posix()
+
+
+def _holds_results(folder: Path) -> bool:
+    summed_up = any((folder / name).is_file() for name in ("metrics.json", "sweep.json"))
+    return summed_up and any(map(_is_our_table, folder.glob("*.parquet")))
+
+
+def _is_our_table(path: Path) -> bool:
+    with suppress(UserError, OSError):  # the reader will say what is wrong with it
+        if path.suffix.lower() == ".parquet":
+            return is_artifact(path)
+        if path.suffix.lower() in (".csv", ".tsv") and path.is_file():
+            with path.open("rb") as file:
+                return bool(_OUR_HEADER.match(file.read(64)))
+    return False
 
 
 def _natural(path: Path) -> tuple[list[str], Path]:

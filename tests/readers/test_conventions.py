@@ -127,3 +127,38 @@ def test_arrays_read_like_npy_files_and_our_own_frames_stay_as_they_are(tmp_path
 def test_a_wrong_array_is_refused(array, message):
     with pytest.raises(UserError, match=f"Array 0: .*{message}"):
         from_arrays([array], "kinect-v1")
+
+
+@pytest.mark.parametrize(("knee", "warns"), [(0.03, False), (0.25, True)])
+def test_only_a_clearly_bent_knee_shows_a_mirror(notes, knee, warns):
+    left = {"shoulder": (0.2, 1.4, 0), "hip": (0.1, 0.9, 0), "knee": (0.1, 0.5, -knee)}
+    left["ankle"] = (0.1, 0.1, 0)
+    joints = [f"{side}_{part}" for side in ("left", "right") for part in left]
+    frame = np.concatenate([np.multiply([*left.values()], (x, 1, 1)) for x in (1, -1)])
+    from_arrays([frame[None]] * 10, joints)
+    assert ("reading={'mirrored': True}" in notes.text) == warns
+
+
+def test_one_turned_subject_is_named(write, as_csv, clips, notes, tmp_path):
+    frames = clips[0].frames[:12]
+    write("anna.csv", as_csv(frames, clips.joints))
+    write("ben.csv", as_csv(frames[..., [0, 2, 1]] * (1, -1, 1), clips.joints))
+    load_clips(tmp_path, pattern="{subject}.csv")
+    assert "unlike the others: ben (up is z)." in notes.text
+
+
+def test_a_choice_of_landmarks_is_pointed_to_its_format(write, as_csv, notes):
+    points = np.array([[[0.5, 0.2, 0.1], [0.6, 0.3, 0.1], [0.4, 0.3, 0.1]]])
+    load_clips(write("a.csv", as_csv(points, ["NOSE", "LEFT_SHOULDER", "RIGHT_SHOULDER"])))
+    assert "--format mediapipe" in notes.text
+
+
+@pytest.mark.parametrize(("skeleton", "dims"), [("mediapipe", 3), ("coco", 2)])
+def test_our_own_frames_are_not_turned_over_twice(landmarks, skeleton, dims):
+    points = 640 * landmarks[:, : len(LAYOUTS[skeleton]), :dims]
+    points[..., 1] = 100 * np.arange(points.shape[1])  # from head to foot
+    clips = from_arrays([points], skeleton)
+    again = from_arrays([clips.frames], clips.joints, remembered={"up": "z"})
+    assert (again.digest, again.coordinates) == (clips.digest, clips.coordinates)
+    with pytest.raises(UserError, match=r"skeleton=clips\.joints"):
+        from_arrays([clips.frames], skeleton)

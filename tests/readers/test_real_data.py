@@ -5,7 +5,7 @@ from scipy.io import savemat
 
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
-from roweisposes_cli.readers import load_clips, read_pose_labels
+from roweisposes_cli.readers import from_arrays, load_clips, read_pose_labels
 from roweisposes_cli.skeleton import select
 
 # The options that each needs, then its frames, joints, seconds and kind of coordinates.
@@ -73,6 +73,8 @@ def test_public_data_sets_have_their_known_sizes_in_metres(real_data, notes, nam
     assert [len(set(clips.name)), len(set(clips.subject)), len(set(clips.action)), tracked] == sizes
     assert 0.3 < np.median(np.linalg.norm(bone(clips, "left_hip", "left_knee"), axis=1)) < 0.55
     assert_upright_and_right_handed(clips)
+    footless = [joint for joint in clips.joints if "foot" not in joint]
+    from_arrays([select(clip.frames, clips.joints, footless) for clip in clips], footless)
     assert "WARNING" not in notes.text
 
 

@@ -62,3 +62,12 @@ def test_the_first_person_seen_settles_the_kind_of_landmarks(as_csv):
     assert parser.coordinates is None
     parser.parse(somebody)
     assert parser.coordinates == "hip-centred"
+
+
+def test_frame_numbers_time_a_stream_as_they_do_a_file(write, as_csv):
+    text = as_csv(np.ones((3, 1, 3)), ["head"], frame=[7, 8, 20])
+    header, *lines = text.splitlines()
+    parser = RowParser(header, {}, fps=25)
+    times = [parser.parse(line)[0] for line in lines]
+    assert times == load_clips(write("a.csv", text), fps=25).times.tolist() == [0, 0.04, 0.52]
+    assert RowParser(header, {}).parse("a.png,1,1,1")[0] is None

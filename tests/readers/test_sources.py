@@ -7,8 +7,10 @@ from numpy.testing import assert_array_equal
 
 from roweisposes_cli.cli.reading import reading_options
 from roweisposes_cli.errors import UserError
+from roweisposes_cli.live.stream import SPOT_COLUMNS
 from roweisposes_cli.readers import load_clips, load_like, read_pose_labels
 from roweisposes_cli.readers.pattern import Pattern
+from roweisposes_cli.tables import write_rows
 
 PATTERN = "{action}/{subject}_{trial}.csv"
 
@@ -152,3 +154,58 @@ def test_a_command_gets_only_the_options_that_were_given():
     assert command([], standalone_mode=False) == {}
     given = command(["--up", "-y", "--joint", "a=head", "--no-mirrored"], standalone_mode=False)
     assert given == {"up": "-y", "joint": {"a": "head"}, "mirrored": False}
+
+
+@pytest.mark.parametrize("times", ["from,to", "onset,offset"])
+def test_a_manifest_has_many_spellings_and_other_columns_are_noted(folder, write, notes, times):
+    manifest = write("m.csv", f"file,person,action,{times},mood\nZoë_2,ben,bow,1,2,glad\n")
+    clips = load_clips(folder, manifest=manifest)
+    assert (clips.subject.tolist(), clips.lengths.tolist()) == (["ben"], [31])
+    assert "m.csv: mood." in notes.text
+
+
+@pytest.mark.parametrize("times", ["3,900", "2,1", ","])
+def test_a_bad_row_of_a_manifest_is_skipped_alone(folder, write, notes, times):
+    manifest = write("m.csv", f"file,action,start,end\nZoë_2,bow,{times}\nZoë_2,wave,1,2\n")
+    with pytest.raises(UserError, match="line 2"):
+        load_clips(folder, manifest=manifest)
+    assert load_clips(folder, manifest=manifest, skip_bad=True).action.tolist() == ["wave"]
+    marked = load_clips(folder, manifest=manifest, skip_bad=True, untrimmed=True)
+    assert marked.spans.action.tolist() == ["wave"]
+
+
+def test_our_own_output_is_passed_over(folder, write, notes):
+    write("clips/bow/metrics.json", "{}")  # the user's own
+    write("clips/out/metrics.json", "{}")
+    write("clips/out/pose-labels.csv", "clip,frame,pose\n")
+    answer = {"clip": "a", "predicted": "bow", "confidence": 1, "runner_up": "wave"}
+    for name in ("out/predictions.parquet", "answers.parquet", "answers.csv"):
+        write_rows(folder / name, "answers", list(answer), [answer])
+    write_rows(folder / "events.tsv", "events", SPOT_COLUMNS, [])
+    assert len(load_clips(folder)) == 3
+    assert "answers.csv" in notes.text
+
+
+def test_a_recording_of_nobody_is_a_bad_file(folder, write, as_csv):
+    write("clips/zero.csv", as_csv(np.zeros((3, 2, 3)), ["head", "neck"]))
+    with pytest.raises(UserError, match=r"zero\.csv: nobody is tracked"):
+        load_clips(folder)
+    assert len(load_clips(folder, skip_bad=True)) == 3
+
+
+def test_recordings_with_another_ending_than_the_pattern_are_noted(folder, write, notes):
+    for name in ("wave/ben_1.xlsx", "wave/Zoë_2.mp4"):
+        write(f"clips/{name}", "")
+    load_clips(folder, pattern=PATTERN)
+    assert "1 file with another ending than --pattern's: wave/ben_1.xlsx." in notes.text
+
+
+def test_a_pattern_that_repeats_the_source_is_told_where_patterns_start(folder):
+    with pytest.raises(UserError, match="starts inside SOURCE") as raised:
+        load_clips(folder, pattern=f"clips/{PATTERN}")
+    assert str(raised.value).count("does not fit") == 1
+
+
+def test_a_list_is_no_source(folder):
+    with pytest.raises(UserError, match="one file or one folder"):
+        load_clips([folder, folder])

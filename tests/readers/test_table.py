@@ -222,3 +222,57 @@ def test_reading_a_csv_imports_no_heavy_library(write):
         "assert not {'pandas', 'scipy', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, write("a.csv", CLEAN)], check=True)
+
+
+def numbered(as_csv, numbers, **others):
+    """A table whose coordinates are one more than the frame's number."""
+    points = np.add(numbers, 1.0)[:, None, None] * np.ones((1, 3))
+    return as_csv(points, ["head"], **others)
+
+
+@pytest.mark.parametrize("numbers", [[4, 5, 8, 9], [9, 8, 5, 4], [8, 4, 9, 5]])
+def test_frame_numbers_are_the_clock_in_any_order(write, as_csv, numbers):
+    actions = ["wave" if number > 5 else "" for number in numbers]
+    path = write("a.csv", numbered(as_csv, numbers, frame=numbers, action=actions))
+    clips = load_clips(path, fps=2, untrimmed=True)
+    assert clips.times.tolist() == [0, 0.5, 2, 2.5]
+    assert clips.frames[:, 0, 0].tolist() == [5, 6, 9, 10]
+    assert list(zip(*clips.spans[1:], strict=True)) == [("wave", 2, 2.5)]
+
+
+@pytest.mark.parametrize("column", ["frame", "time"])
+@pytest.mark.parametrize("fps", [None, 30])
+def test_repetitions_are_never_joined(write, as_csv, column, fps):
+    again = [0, 1, 2] * 2
+    path = write("a.csv", numbered(as_csv, again, **{column: again}))
+    with pytest.raises(UserError, match=rf"line 5: the {column} goes back.*trial or clip") as error:
+        load_clips(path, fps=fps)
+    assert "--fps" not in str(error.value)
+
+
+def test_frame_numbers_that_come_in_pairs_are_refused(write, as_csv):
+    pairs = [0, 0, 1, 1, 2, 2]
+    with pytest.raises(UserError, match="one person"):
+        load_clips(write("a.csv", numbered(as_csv, pairs, frame=pairs)))
+
+
+@pytest.mark.parametrize("column", [{"": [0, 1, 0]}, {"frame": ["c.png", "b.png", "a.png"]}])
+def test_an_index_and_file_names_count_no_frames(write, as_csv, column):
+    path = write("a.csv", numbered(as_csv, range(3), **column))
+    assert load_clips(path, fps=1).times.tolist() == [0, 1, 2]
+
+
+def test_labels_have_many_spellings_and_other_columns_are_noted(write, as_csv, notes):
+    columns = {"person": "anna", "Take": [1, 1, 2, 2], "mood": "glad", "head_state": 2, "v1": 1}
+    clips = load_clips(write("a.csv", numbered(as_csv, range(4), **columns)))
+    assert (clips.subject.tolist(), clips.trial.tolist()) == (["anna"] * 2, ["1", "2"])
+    assert "of the recordings: mood." in notes.text
+    with pytest.raises(UserError, match="several people"):
+        load_clips(write("b.csv", numbered(as_csv, range(8), person=[1, 2] * 4)))
+
+
+def test_deeplabcut_headers_are_read(write):
+    text = "scorer,a,a,a\nbodyparts,nose,nose,nose\ncoords,x,y,likelihood\n0,3,4,0.9\n2,5,6,0.9\n"
+    clips = load_clips(write("a.csv", text), fps=1)
+    assert (clips.joints, clips.times.tolist()) == (("nose",), [0, 2])
+    assert clips.frames[:, 0].tolist() == [[3, -4, 0], [5, -6, 0]]

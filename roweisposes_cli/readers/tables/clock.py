@@ -8,7 +8,7 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.errors import UserError, log
-from roweisposes_cli.readers.tables.cells import number
+from roweisposes_cli.readers.tables.cells import is_number, number
 
 _UNITS = {
     1.0: "s sec secs second seconds",
@@ -35,7 +35,7 @@ def stamp(cell: str, column: str, decimal: str | None = None) -> float:
     if ":" not in text:
         value = number(text, column, decimal)
         if not math.isfinite(value):
-            raise UserError(f'{column} is "{text}", but a time belongs there.')
+            raise UserError(f'{column} is "{text}", but a number belongs there.')
         return value
     if match := _DURATION.fullmatch(text):
         days, hours, minutes = (int(part or 0) for part in match.groups()[:3])
@@ -45,6 +45,11 @@ def stamp(cell: str, column: str, decimal: str | None = None) -> float:
     except ValueError:
         raise UserError(f'{column} is "{text[:40]}", not a time. Write it in seconds.') from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def is_count(cell: str) -> bool:
+    """Whether the first cell of a frame column is a frame's number, and not, say, its file."""
+    return is_number(cell) and number(cell, "").is_integer()
 
 
 def ticks_a_second(steps: Floats) -> float:

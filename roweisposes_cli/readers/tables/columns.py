@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,9 +15,15 @@ from roweisposes_cli.readers.tables.clock import TICKS_A_SECOND
 # Spellings as keys, best first.
 LABELS = {
     "clip": ("clip", "clipid", "clipname", "video", "videoid", "videoname"),
-    "subject": ("subject", "subjectid", "participant", "participantid"),
-    "trial": ("trial", "trialid", "repetition"),
-    "action": ("action", "activity", "class", "label", "gesture"),
+    "subject": (
+        *("subject", "subjectid", "subjectname", "subj", "participant", "participantid"),
+        *("person", "performer", "actor", "user", "userid"),
+    ),
+    "trial": ("trial", "trialid", "trialnumber", "repetition", "rep", "take", "attempt"),
+    "action": (
+        *("action", "activity", "class", "label", "gesture"),
+        *("actionname", "activityname", "classname", "exercise"),
+    ),
 }
 _FRAME = tuple(f"frame{end}" for end in ("", "number", "id", "index", "idx", "no", "num"))
 _JOINT = tuple(
@@ -43,6 +49,11 @@ _NOT_A_POSITION = re.compile(
     r"(?:^|[\W_\d]|(?<=[a-z])(?=[A-Z]))"
     r"(?i:q|quat|quaternion|rot|rotation|ori|orientation|vel|velocity|acc|accel|acceleration)$"
 )
+# Keys of a table's index, and of what trackers write beside a position.
+_UNREMARKABLE = re.compile(
+    r"|index|unnamed\d+|level\d+|indexlevel\d+|[vcw]\d*"
+    r"|.*(visibility|presence|confidence|conf|score|likelihood|state|tracked)\d*"
+)
 
 
 class Axes(NamedTuple):
@@ -60,13 +71,15 @@ class Columns:
     units: str | None
     roles: dict[str, int]  # where the labels, frame, time, body and joint are
     ticks_a_second: float | None  # if the time column's name says
+    ignored: list[str]  # the other columns, but for those that go with a joint
 
 
 def places_of(header: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
     keys = [key(name) for name in header]
-    places = {}
+    places: dict[str, int] = {}
     for role, names in spellings.items():
-        if name := next((name for name in names if name in keys), None):
+        free = (name for name in names if name in keys and keys.index(name) not in places.values())
+        if name := next(free, None):
             if keys.count(name) > 1:
                 raise UserError(f"two columns are called {header[keys.index(name)]}. Remove one.")
             places[role] = keys.index(name)
@@ -102,14 +115,31 @@ def match_columns(header: Sequence[str]) -> Columns:
             del joints[name]  # such as a bounding box, or a joint's pixel beside its position
     if len(units) > 1:
         raise UserError(f"the coordinates mix {listing(sorted(units))}. Convert them to one unit.")
+    numbers = [axes[axis] for axes in joints.values() for axis in wanted]
+    used = {*numbers, *(place for role, place in roles.items() if role != "body")}
     return Columns(
         joints=[] if long else list(joints),
-        numbers=[axes[axis] for axes in joints.values() for axis in wanted],
+        numbers=numbers,
         dims=len(wanted),
         units=next(iter(units), None),
         roles=roles,
         ticks_a_second=_TIME[key(header[roles["time"]])] if "time" in roles else None,
+        ignored=ignored_columns(header, used, joints),
     )
+
+
+def ignored_columns(
+    header: Sequence[str], used: Collection[int], joints: Collection[str] = ()
+) -> list[str]:
+    """The unused columns that a user may have meant as labels."""
+    companions = tuple(map(key, joints))
+    return [
+        name
+        for place, name in enumerate(header)
+        if place not in used
+        and not key(name).startswith(companions)
+        and not _UNREMARKABLE.fullmatch(key(name))
+    ]
 
 
 @lru_cache(maxsize=16)  # the files of a folder share their header

@@ -37,12 +37,14 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
         if key(column[-1]) in _SUMMARIES and column.changes[-1:].any():
             raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
     table = table if columns.joints else _widen(table, sheet)
-    bodies = table.texts.get("body")
-    if bodies and bodies.take(~bodies.blank).changes.sum() > 2 * len(bodies.words):
-        raise UserError(
-            f"by {sheet.header[columns.roles['body']]}, several people take turns in its rows. "
-            "Keep one person in each file."
-        )
+    # Subjects may come back clip after clip, but not row after row.
+    for role, usual in {"body": 0, "subject": len(table.rows) / 2}.items():
+        who = table.texts.get(role)
+        if who and who.take(~who.blank).changes.sum() > max(usual, 2 * len(who.words)):
+            raise UserError(
+                f"by {sheet.header[columns.roles[role]]}, several people take turns in its rows. "
+                "Keep one person in each file."
+            )
     return table
 
 

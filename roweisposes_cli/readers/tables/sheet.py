@@ -4,7 +4,7 @@ import csv
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,7 @@ class Sheet:
 class TextSheet(Sheet):
     def __init__(self, path: Path, starts: Starts) -> None:
         self.path = path
-        top = list(islice(lines(path), MAX_TITLE_LINES))
+        top = _with_flat_header(list(islice(lines(path), MAX_TITLE_LINES)))
         found = ((number, split_header(line, starts)) for number, line in enumerate(top, 1))
         self._skip, way = next((pair for pair in found if pair[1]), (1, None))
         # With no header in sight, the first line lets the caller say what is there instead.
@@ -197,6 +197,16 @@ class ParquetSheet(Sheet):
                 except pa.ArrowException as error:
                     raise UserError(f"{self.header[place]} cannot be read: {error}.") from error
         return _unpack(pa.table(columns, names=[""] * len(columns)), len(numbers))
+
+
+def _with_flat_header(top: list[str]) -> list[str]:
+    """DeepLabCut names the joints on one line, and their axes on the next."""
+    for place, (joints, axes) in enumerate(pairwise(top), 1):
+        if joints.startswith("bodyparts") and axes.startswith("coords"):
+            mark, cells = split_header(axes) or (",", [])
+            names = [*map("_".join, zip(split(joints, mark), cells, strict=False))]
+            return [*top[:place], mark.join(["frame", *names[1:]])]
+    return top
 
 
 def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[Labels]]:
