@@ -106,7 +106,7 @@ def _fit_uncalibrated(
     if config.live:
         acted = spans.performances(corpus.features, vectors, train, config.poses.phases)
         actions, action = poses.numbered(acted.action)
-        model = LoopModel.fit(space, action, acted.lengths, config)
+        model = LoopModel.fit(space, action, acted.lengths, acted.peaks, config)
     elif config.soft:
         model = SoftModel.fit(space, labelled.scatter, config)
     else:

@@ -37,11 +37,14 @@ def camera_rows(model: str) -> Iterator[str]:
         running_mode=vision.RunningMode.VIDEO,
     )
     camera, start, milliseconds = cv2.VideoCapture(0), time.monotonic(), -1
+    if not camera.isOpened():
+        sys.exit("No camera could be opened. Is another program using it?")
     with vision.PoseLandmarker.create_from_options(options) as landmarker:
         while (picture := camera.read()[1]) is not None:
             # MediaPipe insists that every timestamp is later than the one before.
             milliseconds = max(milliseconds + 1, round(1000 * (time.monotonic() - start)))
-            image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+            colours = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+            image = mp.Image(image_format=mp.ImageFormat.SRGB, data=colours)
             poses = landmarker.detect_for_video(image, milliseconds).pose_landmarks
             yield row(milliseconds / 1000, poses, image.width, image.height)
 

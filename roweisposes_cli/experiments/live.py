@@ -44,15 +44,8 @@ def _of_trimmed(clips: Clips, folds: list[Streamed], config: Config, protocol: s
             for own in events
         ]
         predicted, confidence = (np.array([event[key] for event in main]) for key in nothing)
-        tested.append(
-            Tested(
-                test,
-                predicted,
-                confidence,
-                np.zeros(len(test), bool),
-                ~np.isin(clips.action[test], known),
-            )
-        )
+        guessed, untrained = np.zeros(len(test), bool), ~np.isin(clips.action[test], known)
+        tested.append(Tested(test, predicted, confidence, guessed, untrained))
     evaluation = clip_summary(clips, tested, config, f"{protocol}, each clip streamed")
     action = clips.action[np.concatenate([test for test, _, _ in folds])]
     raised = [{event["action"] for event in own} for _, events, _ in folds for own in events]
@@ -74,8 +67,11 @@ def _of_untrimmed(clips: Clips, folds: list[Streamed], config: Config, protocol:
     spans, found = [span for span in true_spans(clips) if span.clip in fold_of], detections(events)
 
     def of_recordings(names: set[str]) -> Metrics:
-        own = ([each for each in side if each.clip in names] for side in (spans, found))
-        return event_scores(next(own), next(own), sum(seconds[name] for name in sorted(names)))
+        true, detected = ([each for each in side if each.clip in names] for side in (spans, found))
+        return event_scores(true, detected, sum(seconds[name] for name in sorted(names)))
+
+    def of_subject(subject: str) -> Metrics:
+        return of_recordings({name for name in fold_of if subject_of[name] == subject})
 
     def of_actions(actions: Sequence[str]) -> Metrics:
         def as_one(side: list[Interval]) -> list[Interval]:
@@ -85,12 +81,7 @@ def _of_untrimmed(clips: Clips, folds: list[Streamed], config: Config, protocol:
 
     actions = dict.fromkeys(each.action for each in spans + found)
     subjects = dict.fromkeys(filter(None, map(subject_of.get, fold_of)))
-    by_subject = {
-        subject: of_recordings({name for name in fold_of if subject_of[name] == subject})[
-            "event_f1"
-        ]
-        for subject in subjects
-    }
+    by_subject = {subject: of_subject(subject)["event_f1"] for subject in subjects}
     by_fold = [
         {"clips": len(test), **of_recordings(set(clips.name[test].tolist()))}
         for test, _, _ in folds
@@ -118,14 +109,12 @@ def _of_untrimmed(clips: Clips, folds: list[Streamed], config: Config, protocol:
         "untrained_actions": sorted(untrained),
     }
     names = [each.clip for each in found]
+    matched = ["" if place is None else spans[place].action for place in matches(spans, found)]
     columns = {
         "clip": np.array(names, dtype=str),
         "subject": np.array([subject_of[name] for name in names], dtype=str),
         "fold": np.array([fold_of[name] for name in names], dtype=int),
-        "action": np.array(
-            ["" if place is None else spans[place].action for place in matches(spans, found)],
-            dtype=str,
-        ),
+        "action": np.array(matched, dtype=str),
         "predicted": np.array([each.action for each in found], dtype=str),
         **{
             key: np.array([event[key] for event in events], dtype=float)

@@ -14,8 +14,6 @@ from roweisposes_cli.features.resample import active_spans, resample
 from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.lift import Lift
 
-CAUSAL_FREQUENCY = 4.4
-
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}
 # Lifted frames are kept while they fit in this, and otherwise lifted again as they are needed.
 _KEEP_LIFTED_BYTES = 400 << 20
@@ -109,8 +107,8 @@ def lift_for(features: Clips, description: Description, config: Config) -> Lift 
     settings, width = config.features, description.values.shape[1]
     rng = np.random.default_rng(config.seed)
     if settings.kind == "causal":
-        weights = causal.frequencies(features.joints[:-1], settings.lift, rng)
-        return Lift.of(rng, weights * CAUSAL_FREQUENCY / settings.bandwidth)._replace(appends=True)
+        pair = causal.frequencies(features.joints[:-1], -(-settings.lift // 2), rng)
+        return Lift.of(rng, *(each / settings.bandwidth for each in pair))._replace(appends=True)
     if has_link_lift(config):
         links = links_of(features.joints[:-1])
         return LinkLift.draw(links, settings.lift, settings.frames, settings.bandwidth, rng)

@@ -18,49 +18,41 @@ AHEAD = 5
 STILL = 15
 # Memories of the moving averages. The differences between neighbours describe motion.
 MEMORIES = (3, 8, 24, 72)
-ROOT_MEMORY, ENERGY_MEMORY, SIZE_MEMORY = 4, 12, 150
-# Weights beside 1 for heights and reaches. Facing is unreliable when someone turns side-on.
-FACING_WEIGHT, TRAVEL_WEIGHT, MOTION_WEIGHT, ENERGY_WEIGHT = 0.2, 5.0, 2.0, 4.0
-# In limb lengths: anything longer, or any larger step of the root, is a glitch and is capped.
-LONGEST, FASTEST = 4.5, 1.8
+ROOT_MEMORY, ENERGY_MEMORY, SIZE_MEMORY = 4, 8, 150
+# Changes beyond this size grow as their square root, so small motions count and glitches less.
+KNEE = 0.03
+# Weights beside 1 for a line's rise. Facing is unreliable when someone turns side-on.
+FACING_WEIGHT, LENGTH_WEIGHT, TRAVEL_WEIGHT, MOTION_WEIGHT, ENERGY_WEIGHT = 0.2, 0.6, 7.0, 0.8, 3.0
+# In limb lengths: a longer line is a glitch and is ignored; a larger step of the root is capped.
+LONGEST, FASTEST = 5.0, 1.8
+LINES_PER_WAVE, FREQUENCY = 2, 4.0
+
+# A tick's features are (_KINDS, _NUMBERS, lines + 1), where the root's step is the last line.
+# The kinds are the posture, its change on each time scale, and the energy of the quickest change.
+_KINDS = len(MEMORIES) + 2
+# The numbers are a line's direction (up, to the right and back) and its length.
+_NUMBERS = 4
 
 
-def _each_side(start: str, end: str, part: str) -> list[tuple[str, str, str]]:
-    return [(start.format(side), end.format(side), part.format(side)) for side in SIDES]
+def _each_side(*lines: tuple[str, str]) -> list[tuple[str, str]]:
+    return [(start.format(side), end.format(side)) for start, end in lines for side in SIDES]
 
 
-# From, to, and the part of the body. The limbs are rigid, and give the body's size.
-_LIMBS = [
-    *_each_side("{}_shoulder", "{}_elbow", "{}"),
-    *_each_side("{}_elbow", "{}_wrist", "{}"),
-    *_each_side("root", "{}_knee", "legs"),
-]
+# The limbs are rigid, and give the body's size.
+_LIMBS = _each_side(("{}_shoulder", "{}_elbow"), ("{}_elbow", "{}_wrist"), ("root", "{}_knee"))
 _OTHERS = [
-    *(
-        line
-        for start in ("{}_shoulder", "root", "head")
-        for line in _each_side(start, "{}_wrist", "{}")
-    ),
-    *_each_side("root", "{}_ankle", "legs"),
-    *_each_side("{}_ankle", "{}_wrist", "legs"),
-    ("root", "head", "trunk"),
-    *((f"right_{joint}", f"left_{joint}", "between") for joint in ("wrist", "elbow")),
-    *((f"right_{joint}", f"left_{joint}", "legs") for joint in ("knee", "ankle")),
+    *_each_side(*((start, "{}_wrist") for start in ("{}_shoulder", "root", "head", "{}_ankle"))),
+    *_each_side(("root", "{}_ankle")),
+    *((f"right_{joint}", f"left_{joint}") for joint in ("wrist", "elbow", "knee", "ankle")),
+    ("root", "head"),
 ]
-# Each random wave sees one of these.
-_VIEWS = (
-    ("left", "between"),
-    ("right", "between"),
-    ("left", "right", "between"),
-    ("legs", "root"),
-    ("trunk", "root"),
-)
+_ACROSS = [("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")]
 
 
 class _Lines(NamedTuple):
-    matrix: Floats  # from joints to the lines, then the body's left-to-right, then its root
+    matrix: Floats  # from joints to the lines, then the root, then the body's left-to-right
     limbs: int
-    parts: list[str]
+    twins: Floats  # from the lines and the root to their mirror images; -1 turns a line round
 
 
 class Describer:
@@ -68,54 +60,71 @@ class Describer:
 
     def __init__(self, joints: tuple[str, ...], *, flat: bool) -> None:
         self._lines, self._flat = _lines_of(joints), flat
-        self._gains = 1 / np.array([1, *MEMORIES])[:, None]
         self._count, self._size = 0, 0.0
-        # The posture, its moving averages' differences, and the recent energy of each number.
-        self._features = np.zeros((len(MEMORIES) + 2, 4 * len(self._lines.parts) + 2))
-        self._weights = np.array([1, *[MOTION_WEIGHT] * len(MEMORIES), ENERGY_WEIGHT])[:, None]
+        self._posture = np.zeros((_NUMBERS, len(self._lines.twins)), np.float32)
+        self._changes = np.zeros((_KINDS - 1, self._posture.size), np.float32)
+        self._gains = 1 / np.array([1, *MEMORIES], np.float32)[:, None]
+        self._weights = np.array([MOTION_WEIGHT] * len(MEMORIES) + [ENERGY_WEIGHT], np.float32)
 
     def push(self, joints: Floats) -> Floats:
-        posture, motion, energy = self._posture(joints), self._features[1:-1], self._features[-1]
+        self._measure(joints)
+        posture, changes = self._posture.ravel(), self._changes
         if self._count == 1:
             self._averages = np.tile(posture, (len(self._gains), 1))
         self._averages += self._gains * (posture - self._averages)
-        np.subtract(self._averages[:-1], self._averages[1:], out=motion)
-        energy += (np.abs(motion[0]) - energy) / ENERGY_MEMORY
-        return (self._features * self._weights).astype(np.float32).ravel()
+        np.subtract(self._averages[:-1], self._averages[1:], out=changes[:-1])
+        changes[-1] += (np.abs(changes[0]) - changes[-1]) / ENERGY_MEMORY
+        compressed = changes * self._weights[:, None] / np.sqrt(np.abs(changes) + KNEE)
+        return np.concatenate([posture, compressed.ravel()])
 
-    def _posture(self, joints: Floats) -> Floats:
-        """Each line's height, reach along the floor, and direction there; the root's speed."""
+    def _measure(self, joints: Floats) -> None:
         rows = self._lines.matrix @ joints
-        x, y, z = rows[:-2].T
-        along_floor = x + 1j * z
-        reach = np.abs(along_floor)
-        length = np.hypot(reach, y)
         if not self._count:
             self._smooth = rows[-2:].copy()
         self._count += 1
+        self._smooth += (rows[-2:] - self._smooth) / ROOT_MEMORY
+        rows[-2] -= self._smooth[0]
+        x, rise, z = rows[:-1].T
+        along_floor = x + 1j * z
+        run = np.abs(along_floor)
+        length = np.hypot(run, rise)
         limbs = sorted(length[: self._lines.limbs].tolist())
         self._size += (limbs[len(limbs) // 2] - self._size) / min(self._count, SIZE_MEMORY)
-        self._smooth += (rows[-2:] - self._smooth) / ROOT_MEMORY
         size = self._size or 1.0
 
-        right_x, _, right_z = self._smooth[0].tolist()
+        right_x, _, right_z = self._smooth[1].tolist()
         facing = 1 if self._flat else complex(right_x, -right_z) / (hypot(right_x, right_z) or 1)
         turned = along_floor * (FACING_WEIGHT * facing)
-        posture = self._features[0]
-        lines = np.array([y, reach, turned.real, turned.imag])
-        posture[:-2] = (lines / np.maximum(size, length / LONGEST)).ravel()
-        step_x, step_y, step_z = (rows[-1] - self._smooth[1]).tolist()
-        scale = TRAVEL_WEIGHT / max(size, hypot(step_x, step_y, step_z) / FASTEST)
-        posture[-2:] = step_y * scale, hypot(step_x, step_z) * scale
-        return np.asarray(posture)
+        numbers = np.array([rise, turned.real, turned.imag, length * (LENGTH_WEIGHT / size)])
+        # The root's step keeps its size in every number, and its length is that along the floor.
+        length[-1] = max(size, length[-1] / FASTEST) / TRAVEL_WEIGHT
+        numbers[:-1] /= length + 1e-9 * size
+        numbers[-1, -1] = run[-1] / length[-1]
+        np.copyto(self._posture, numbers, where=length < LONGEST * size)
 
 
-def frequencies(joints: tuple[str, ...], count: int, rng: np.random.Generator) -> Floats:
-    """(n_features, count) random frequencies of about unit length, each on one view."""
-    parts = np.tile(_lines_of(joints).parts * 4 + ["root"] * 2, len(MEMORIES) + 2)
-    views = np.array([seen for view in _VIEWS if (seen := np.isin(parts, view)).any()])
-    seen = views[np.arange(count) % len(views)].T
-    return np.asarray(rng.normal(size=seen.shape) * seen / np.sqrt(seen.sum(axis=0)))
+def movement(features: Floats) -> Floats:
+    """How much the body moves at each tick, on a time scale that jitter hardly reaches."""
+    width = features.shape[-1] // _KINDS
+    change = features[..., 2 * width : 3 * width]
+    return np.asarray((change * change).sum(axis=-1))
+
+
+def frequencies(
+    joints: tuple[str, ...], count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Random frequencies (kinds, numbers, lines + 1, count), and those for the mirror image.
+
+    A wave sees only a few lines, so what the rest of the body does cannot throw it off.
+    """
+    twins = _lines_of(joints).twins
+    lines = rng.random((len(twins) - 1, count)).argsort(axis=0) < LINES_PER_WAVE
+    seen = np.vstack([lines, np.arange(count) % 2])
+    weights = rng.normal(0, FREQUENCY, (_KINDS, _NUMBERS, *seen.shape)) * seen
+    weights /= np.sqrt(_KINDS * _NUMBERS * (LINES_PER_WAVE + seen[-1] / 2))
+    mirror = np.array([twins, -twins, twins, abs(twins)])
+    # The last kind, energy, has no sign.
+    return weights, np.concatenate([mirror @ weights[:-1], abs(mirror) @ weights[-1:]])
 
 
 def describe_recording(clip: Clips) -> tuple[Floats, Floats]:
@@ -148,15 +157,21 @@ def _sightings(clip: Clips) -> list[tuple[float, list[Floats]]]:
 def _lines_of(joints: tuple[str, ...]) -> _Lines:
     row = dict(zip(joints, np.eye(len(joints)), strict=True))
     row["root"] = row[joints[0]]
-    limbs, others = (
-        [line for line in lines if set(line[:2]) <= set(row)] for lines in (_LIMBS, _OTHERS)
+    limbs, others, across = (
+        [(start, end) for start, end in lines if start in row and end in row]
+        for lines in (_LIMBS, _OTHERS, _ACROSS)
     )
     if not limbs:
         raise UserError("Live recognition needs an arm or a thigh among preprocess.joints.")
-    pairs = [(f"left_{joint}", f"right_{joint}") for joint in ("shoulder", "hip")]
-    across = sum(
-        (row[right] - row[left] for left, right in pairs if {left, right} <= set(row)),
-        0 * row["root"],
-    )
-    matrix = [*(row[end] - row[start] for start, end, _ in limbs + others), across, row["root"]]
-    return _Lines(np.array(matrix), len(limbs), [part for _, _, part in limbs + others])
+    lines = limbs + others
+    rightward = sum((row[end] - row[start] for start, end in across), np.zeros(len(joints)))
+    matrix = [*(row[end] - row[start] for start, end in lines), row["root"], rightward]
+    twins = np.eye(len(lines) + 1)
+    mirrored = [tuple(map(_other_side, line)) for line in lines]
+    twins[:-1, :-1] = [[(a == b) - (a == b[::-1]) for a in lines] for b in mirrored]
+    return _Lines(np.array(matrix), len(limbs), twins)
+
+
+def _other_side(joint: str) -> str:
+    side, _, part = joint.partition("_")
+    return {"left": f"right_{part}", "right": f"left_{part}"}.get(side, joint)

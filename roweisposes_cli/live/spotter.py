@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from roweisposes_cli.arrays import Floats
-from roweisposes_cli.features.causal import AHEAD, Describer
+from roweisposes_cli.features.causal import AHEAD, Describer, movement
 from roweisposes_cli.live.tokens import Tokens, Visit
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.preprocess.causal import RATE
 from roweisposes_cli.recognizer import Recognizer
+
+# An action that stays in its last phase for this share of its least duration is taken as over.
+LINGERING = 0.7
 
 
 class Spotted(NamedTuple):
@@ -26,15 +27,10 @@ class Spotter:
         config, origin = recognizer.config, recognizer.origin
         self._actions, self._lift, self._model = recognizer.actions.tolist(), recognizer.lift, model
         self._describer = Describer(origin.rig.joints, flat=origin.coordinates == "2d")
-        # Within a group, as among falls, it matters little which member a pose belongs to.
-        families = [config.group_of(action) or (action,) for action in self._actions]
-        kin = np.array([[one == other for other in families] for one in families], dtype=float)
-        self._tokens = Tokens(
-            model.states, config.poses.phases, len(model.biases), config.spot.entry_cost, kin
-        )
+        self._tokens = Tokens(model, config.poses.phases, config.spot.entry_cost)
         self._found_at, self._seen_until = found_at, -1
         self._lag = int(min(max_delay * RATE, 1e9) + 1e-6) - AHEAD
-        self._settled_until = -1
+        self._settled = Visit(-1, -1, -1, 0, None)  # the latest that was reported
 
     def push(self, body: Floats) -> list[Spotted]:
         self._seen_until += 1
@@ -44,7 +40,7 @@ class Spotter:
         """Settle everything, as if the person now stood still."""
         settled = [spotted for _ in range(AHEAD) for spotted in self._step(self._body)]
         self._tokens.end()
-        return settled + self._settle(self._tokens.tick)
+        return settled + self._settle(self._new_visits())
 
     def under_way(self, least_progress: float) -> Spotted | None:
         visit = self._tokens.under_way(least_progress)
@@ -56,15 +52,27 @@ class Spotter:
 
     def _step(self, body: Floats) -> list[Spotted]:
         self._body = body
-        lifted = self._lift(self._describer.push(body))
-        self._tokens.step(lifted @ self._model.weights + self._model.biases)
-        return self._settle(self._tokens.tick - self._lag)
+        features = self._describer.push(body)
+        closeness = self._lift(features) @ self._model.weights + self._model.biases
+        self._tokens.step(closeness, float(movement(features)))
+        overdue = self._overdue()
+        until = self._tokens.tick - (0 if overdue else self._lag)
+        return self._settle(
+            [visit for visit in self._new_visits() if visit.last <= until] + overdue
+        )
 
-    def _settle(self, until: int) -> list[Spotted]:
-        settled = [visit for visit in self._new_visits() if visit.last <= until]
-        for visit in settled:
-            self._settled_until = visit.last
-        return list(map(self._spotted, settled))
+    def _overdue(self) -> list[Visit]:
+        """Someone who struggles on the floor never leaves a fall's last phase, yet has fallen."""
+        waited = self._tokens.lingered - self._lag
+        visit = self._tokens.under_way() if waited > 0 else None
+        if visit and waited > LINGERING * self._model.states[visit.action] and self._is_new(visit):
+            return [visit]
+        return []
+
+    def _settle(self, visits: list[Visit]) -> list[Spotted]:
+        if visits:
+            self._settled = visits[-1]
+        return list(map(self._spotted, visits))
 
     def _new_visits(self) -> list[Visit]:
         visits, visit = [], self._tokens.latest
@@ -77,7 +85,9 @@ class Spotter:
 
     def _is_new(self, visit: Visit) -> bool:
         """The best path may change its mind on a settled stretch, but that has been reported."""
-        return (visit.first + visit.last) / 2 > self._settled_until
+        settled = self._settled
+        prolongs_it = visit.action == settled.action and visit.first <= settled.middle
+        return visit.middle > settled.last and not prolongs_it
 
     def _spotted(self, visit: Visit) -> Spotted:
         ticks = (min(max(tick - AHEAD, 0), self._seen_until) for tick in (visit.first, visit.last))

@@ -94,12 +94,10 @@ class Stream:
         self._frames += 1
         last_seen = self._tracker.seen_at
         lost, found, ticks = self._tracker.push(self._now, positions)
-        events = []
+        events: list[Event] = []
         if lost:
-            events = [
-                *self._settle_all(),
-                self._event("lost", Spotted("", last_seen, self._now, 0)),
-            ]
+            events += self._settle_all()
+            events.append(self._event("lost", Spotted("", last_seen, self._now, 0)))
             self._was_lost = True
         if found:
             self._spotter = Spotter(self._recognizer, self._model, self._now, self._max_delay)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Ints, Texts, ranges
+from roweisposes_cli.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.clips import Clips, Spans
 from roweisposes_cli.errors import UserError, listing
 from roweisposes_cli.features import Vectors
+from roweisposes_cli.features.causal import movement
 from roweisposes_cli.poses.keyposes import cluster
 from roweisposes_cli.preprocess.causal import RATE
 from roweisposes_cli.settings import Config
@@ -15,7 +16,7 @@ from roweisposes_cli.subspace.distances import squared_euclidean
 
 # This many ticks just before and just after an action are poses of their own, which sharpens
 # where it starts and ends.
-MARGIN = 4
+MARGIN = 6
 MOST_CLUSTERED = 4000
 
 
@@ -25,6 +26,7 @@ class Performances(NamedTuple):
     action: Texts
     starts: Ints
     lengths: Ints
+    peaks: Floats  # the greatest movement in each
 
 
 def spans_of(clips: Clips) -> Spans:
@@ -36,24 +38,25 @@ def spans_of(clips: Clips) -> Spans:
 
 def performances(clips: Clips, vectors: Vectors, train: Ints, least: int) -> Performances:
     """The training clips' spans in which someone was tracked, each of `least` rows or more."""
-    spans, (_, offsets, _, seconds), found = spans_of(clips), vectors.description, []
-    for clip, action, start, end in zip(
-        *(column[np.isin(spans.clip, train)] for column in spans), strict=True
-    ):
-        own = seconds[offsets[clip] : offsets[clip + 1]]
-        inside = np.flatnonzero(
-            np.abs(own - (start + end) / 2) <= (end - start + 1 / RATE) / 2 + 1e-6
-        )
-        if len(inside):
-            length = min(max(inside[-1] - inside[0] + 1, least), len(own))
-            found.append((action, offsets[clip] + min(inside[0], len(own) - length), length))
+    spans, description, found = spans_of(clips), vectors.description, []
+    for place in np.flatnonzero(np.isin(spans.clip, train)):
+        clip, action, start, end = (column[place] for column in spans)
+        offset, stop = description.offsets[clip : clip + 2]
+        seconds, half_tick = description.seconds[offset:stop], 0.5 / RATE + 1e-6
+        inside = np.flatnonzero((seconds >= start - half_tick) & (seconds <= end + half_tick))
+        if not len(inside):
+            continue
+        if len(seconds) < least:
+            raise UserError("A recording is too short for that many phases. Lower poses.phases.")
+        length = max(inside[-1] - inside[0] + 1, least)
+        first = min(offset + inside[0], stop - length)
+        peak = movement(description.values[first : first + length]).max()
+        found.append((action, first, length, peak))
     if not found:
         raise UserError(
-            f"No labelled span shows a person in the training recordings {listing(clips.name[train])}. "
-            "Label spans in the recordings of at least two subjects."
+            "No labelled span shows a person in the training recordings "
+            f"{listing(clips.name[train])}. Label spans in the recordings of at least two subjects."
         )
-    if min(length for _, _, length in found) < least:
-        raise UserError("A recording is too short for that many phases. Lower poses.phases.")
     return Performances(*map(np.array, zip(*found, strict=True)))
 
 
@@ -67,10 +70,8 @@ def background(
     sample = values[rows[:: -(-len(rows) // MOST_CLUSTERED)]]
     _, centres = cluster(sample, config.spot.background, config.seed, restarts=1)
     nearest = squared_euclidean(values[rows], centres).argmin(axis=1)
-    names = np.array(
-        [f"(background {number + 1})" for number in range(len(centres))], dtype=object
-    )[nearest]
-    for action, start, length in zip(*acted, strict=True):
+    names = np.array([f"(background {number + 1})" for number in nearest], dtype=object)
+    for action, start, length, _ in zip(*acted, strict=True):
         for side, first in (("before", start - MARGIN), ("after", start + length)):
             names[slice(*np.searchsorted(rows, [first, first + MARGIN]))] = f"({side} {action})"
     return rows, names.astype(str)

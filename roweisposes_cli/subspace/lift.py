@@ -38,7 +38,8 @@ class Lift(NamedTuple):
         waves += self.phases
         np.cos(waves, out=waves)
         if self.paired:
-            own, mirror = waves[:, : len(self.phases) // 2], waves[:, len(self.phases) // 2 :]
+            half = len(self.phases) // 2
+            own, mirror = waves[..., :half], waves[..., half:]
             difference = own - mirror
             own += mirror
             np.multiply(difference, SIDE_WEIGHT, out=mirror)

@@ -1,6 +1,7 @@
 """The live preset: events in whole recordings, falls, the cost of a frame, and memory."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 from statistics import fmean
@@ -10,106 +11,113 @@ import numpy as np
 from harness import cpu_timed, in_fresh_process, load, peak_megabytes, present, table
 
 from roweisposes_cli import Clips, Stream, synthetic, training
+from roweisposes_cli.arrays import Floats, Ints
 from roweisposes_cli.clips import Spans
 from roweisposes_cli.config import load_config, with_settings
 from roweisposes_cli.corpus import Corpus
 from roweisposes_cli.experiments import live
 from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.live.stream import spot_one
 from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.settings import Config
 from roweisposes_cli.splits import make_split
 
 SEEDS = range(5)
 FALLS = ("front", "back", "side", "EndUpSit")
 WINDOW_FRAMES = (10, 16, 24, 36, 54, 80)
-FIGURES = ("event_f1", "event_precision", "event_recall", "false_alarms_per_hour", "median_delay")
+FIGURES = {
+    "F1": "event_f1",
+    "precision": "event_precision",
+    "recall": "event_recall",
+    "false alarms an hour": "false_alarms_per_hour",
+    "median delay, s": "median_delay",
+}
+JITTER = 0.01  # metres, in every coordinate of a body that is held still
 
 
-def config_for(seed: int, **settings: Any) -> Any:
+def config_for(seed: int, **settings: Any) -> Config:
     return with_settings(load_config("live"), settings | {"seed": seed})
 
 
-def streamed(train_on: Clips, test_on: Clips, config: Any, scored_as: Any = None) -> Metrics:
+def folds(corpus: Corpus, test_on: Clips, config: Config) -> Iterator[tuple[Recognizer, Ints]]:
     """Leave one subject out, where training and test clips may be different cuts of the data."""
-    corpus, folds = Corpus.of(train_on, config), []
     for _, test in make_split(test_on, "loso", 0).folds:
-        train = np.flatnonzero(train_on.subject != test_on.subject[test[0]])
-        folds.append(live.streamed(training.fit(corpus, train, config), test_on, test))
-    return live.summary(test_on, folds, scored_as or config, "").metrics
+        train = np.flatnonzero(corpus.features.subject != test_on.subject[test[0]])
+        yield training.fit(corpus, train, config), test
 
 
-def joined(clips: Clips, actions: int) -> Clips:
-    """Each subject's trials of some actions, one straight after another, as one recording."""
-    clips = clips[np.isin(clips.action, list(dict.fromkeys(clips.action))[:: 27 // actions])]
-    subjects, spans = list(dict.fromkeys(clips.subject.tolist())), []
-    parts = [clips[clips.subject == subject] for subject in subjects]
-    for number, own in enumerate(parts):
-        spans += zip(
-            [number] * len(own),
-            own.action,
-            own.offsets[:-1] / 30,
-            (own.offsets[1:] - 1) / 30,
-            strict=True,
-        )
-    whole = Clips.from_arrays(
-        [own.frames for own in parts], clips.joints, name=subjects, subject=subjects
-    )
+def over_seeds(train_on: Clips, test_on: Clips, **settings: Any) -> Iterator[Metrics]:
+    corpus = Corpus.of(train_on, config_for(0))
+    for seed in SEEDS:
+        config = config_for(seed, **settings)
+        tested = [
+            live.streamed(model, test_on, test) for model, test in folds(corpus, test_on, config)
+        ]
+        yield live.summary(test_on, tested, config, "").metrics
+
+
+def held(clip: Clips, seconds: float, rng: np.random.Generator) -> Floats:
+    """A 30 Hz clip's frames, after which the body stays as it is."""
+    jitter = rng.normal(0, JITTER, (round(30 * seconds), *clip.frames.shape[1:]))
+    return np.concatenate([clip.frames, clip.frames[-1] + jitter])
+
+
+def joined(clips: Clips, longest_pause: float) -> Clips:
+    """Each subject's clips as one recording, in which every gesture is repeated."""
+    rng, subjects = np.random.default_rng(0), list(dict.fromkeys(clips.subject.tolist()))
+    recordings, spans = [], []
+    for number, subject in enumerate(subjects):
+        parts, start = [], 0.0
+        for clip in clips[clips.subject == subject]:
+            spans.append((number, clip.action[0], start, start + clip.durations[0]))
+            parts.append(held(clip, rng.uniform(0, longest_pause), rng))
+            start += len(parts[-1]) / 30
+        recordings.append(np.concatenate(parts))
+    whole = Clips.from_arrays(recordings, clips.joints, name=subjects, subject=subjects)
     return replace(whole, spans=Spans(*map(np.array, zip(*spans, strict=True))))
 
 
 def events() -> None:
-    whole, cases = load("UTKinect", untrimmed=True), {}
-    cases["UTKinect, whole recordings"] = (whole, whole, {})
-    cases["the same with --max-delay 1"] = (whole, whole, {"spot": {"max_delay": 1}})
-    cases["the same, trained on trimmed clips"] = (load("UTKinect"), whole, {})
+    whole = load("UTKinect", untrimmed=True)
+    cases = {
+        "UTKinect, whole recordings": over_seeds(whole, whole),
+        "the same, trained on trimmed clips": over_seeds(load("UTKinect"), whole),
+    }
     if present("utd-mhad"):
-        gestures = joined(load("UTD-MHAD"), 9)
-        cases["UTD-MHAD, nine gestures joined end to end"] = (gestures, gestures, {})
+        for name, pause in (("end to end", 0), ("with pauses of up to 2 s", 2)):
+            gestures = joined(load("UTD-MHAD"), pause)
+            cases[f"UTD-MHAD's 27 gestures, joined {name}"] = over_seeds(gestures, gestures)
     rows = []
-    for name, (train_on, test_on, settings) in cases.items():
-        runs = [streamed(train_on, test_on, config_for(seed, **settings)) for seed in SEEDS]
-        scores = [run["event_f1"] for run in runs]
-        means = [fmean(run[figure] for run in runs) for figure in FIGURES]
-        rows.append([name, *means, scores[0], f"{min(scores):.3f} to {max(scores):.3f}"])
-    table(
-        [
-            "",
-            "F1",
-            "precision",
-            "recall",
-            "false alarms an hour",
-            "median delay, s",
-            "F1, seed 0",
-            "F1 over seeds",
-        ],
-        rows,
-        3,
-    )
+    for name, case in cases.items():
+        runs = list(case)
+        means = [fmean(run[figure] for run in runs) for figure in FIGURES.values()]
+        rows.append([name, *means, " ".join(f"{run['event_f1']:.3f}" for run in runs)])
+    table(["", *FIGURES, "F1 by seed"], rows, 3)
 
 
 def falls() -> None:
     clips, rows = load("tst-approx"), []
-    for name, groups in (("with groups.fall set", {"fall": FALLS}), ("without", {})):
-        grouped = config_for(0, groups={"fall": FALLS})
-        runs = [
-            streamed(clips, clips, config_for(seed, groups=groups), grouped)["groups"]["fall"]
-            for seed in SEEDS
-        ]
-        rates = [
-            [100 * run[rate] for run in runs] for rate in ("true_positive_rate", "false_alarm_rate")
-        ]
-        rows.append(
-            [
-                name,
-                *(
-                    text
-                    for each in rates
-                    for text in (fmean(each), " ".join(f"{x:.1f}" for x in each))
-                ),
-            ]
-        )
-    table(
-        ["tst-approx", "falls raised, %", "by seed", "other clips raising one, %", "by seed"], rows
-    )
+    runs = [run["groups"]["fall"] for run in over_seeds(clips, clips, groups={"fall": FALLS})]
+    for name, rate in (("falls", "true_positive_rate"), ("other clips", "false_alarm_rate")):
+        shares = [100 * run[rate] for run in runs]
+        rows.append([name, fmean(shares), " ".join(f"{share:.1f}" for share in shares)])
+    table(["tst-approx", "raise a fall, %", "by seed"], rows)
+
+
+def staying_still() -> None:
+    """Each clip of tst-approx, and then half a minute in which its last posture is held."""
+    clips, config, rng = load("tst-approx"), config_for(0), np.random.default_rng(0)
+    delays, twice, afterwards = [], 0, 0
+    for model, test in folds(Corpus.of(clips, config), clips, config):
+        for clip in clips[test]:
+            found = spot_one(model, Clips.from_arrays([held(clip, 30, rng)], clip.joints))
+            afterwards += sum(event["start"] > clip.durations[0] for event in found)
+            alarms = [event["emitted"] for event in found if event["action"] in FALLS]
+            if alarms and clip.action[0] in FALLS:
+                delays.append(alarms[0] - clip.durations[0])
+                twice += len(alarms) > 1
+    heading = ["falls raised", "twice", "median delay, s", "longest, s", "events in the stillness"]
+    table(heading, [[len(delays), twice, float(np.median(delays)), max(delays), afterwards]])
 
 
 def trained(recordings: Clips) -> Recognizer:
@@ -137,9 +145,8 @@ def frame_cost() -> None:
             live_model.push(frame, time)
 
     ours = min(cpu_timed(stream)[1] for _ in range(5)) / len(one.frames)
-    theirs = min(cpu_timed(lambda: list(map(peer.predict, windows)))[1] for _ in range(5)) / len(
-        windows
-    )
+    theirs = min(cpu_timed(lambda: list(map(peer.predict, windows)))[1] for _ in range(5))
+    theirs /= len(windows)
     rows = [
         ["Stream.push", 1e6 * ours, ours / theirs],
         ["MiniRocket on six ready-made windows", 1e6 * theirs, 1.0],
@@ -149,12 +156,9 @@ def frame_cost() -> None:
 
 def eight_hours() -> list[list[object]]:
     recordings = synthetic.generate_untrimmed()
-    stream, rows, count = (
-        Stream(trained(recordings[1:]), joints=recordings.joints, partial=True),
-        [],
-        0,
-    )
-    frames = cycle(recordings[0].frames)
+    stream = Stream(trained(recordings[1:]), joints=recordings.joints, partial=True)
+    frames, count = cycle(recordings[0].frames), 0
+    rows: list[list[object]] = []
     for hour in range(1, 9):
         count += sum(len(stream.push(frame)) for frame in islice(frames, 3600 * 30))
         rows.append([hour, count, peak_megabytes(), sys.getallocatedblocks()])
@@ -167,6 +171,7 @@ def main() -> None:
         frame_cost()
     if present("tst-approx"):
         falls()
+        staying_still()
     table(
         ["hours streamed", "events", "peak MB", "Python's allocated blocks"],
         in_fresh_process("live.eight_hours"),

@@ -107,7 +107,7 @@ def test_untrimmed_recordings_are_run_swept_and_scored_by_their_events(
     ran = json.loads(command("run", source, *quick, "-o", tmp_path / "run").stdout)
     assert ran["event_f1"] > 0.9
     assert (tmp_path / "run" / "figures" / "timeline.png").exists()
-    grid = ("--grid", "spot.entry_cost=85,1e9", "--jobs", 1, "--nested")
+    grid = ("--grid", "spot.entry_cost=50,1e9", "--jobs", 1, "--nested")
     swept = json.loads(command("sweep", source, *quick, *grid, "-o", tmp_path / "sweep").stdout)
     assert [cell["event_f1"] for cell in swept["cells"]] == [ran["event_f1"], 0]
     assert swept["nested"]["event_f1"] > 0.9

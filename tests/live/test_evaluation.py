@@ -33,7 +33,7 @@ def test_utkinects_whole_recordings(real_data, configure):
         load_clips(real_data("utkinect"), format="utkinect", untrimmed=True), configure("live")
     )
     assert metrics["spans"] == 199
-    assert metrics["event_f1"] >= 0.8
+    assert metrics["event_f1"] >= 0.82
     assert metrics["median_delay"] <= 0.6
 
 

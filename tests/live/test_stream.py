@@ -1,5 +1,7 @@
 import gc
+import re
 import sys
+from dataclasses import replace
 from itertools import cycle, islice
 
 import numpy as np
@@ -8,8 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli import Stream, UserError
+from roweisposes_cli import Stream, UserError, synthetic, training
+from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.features import causal
 from roweisposes_cli.live.tokens import Tokens
+from roweisposes_cli.models.loop import LoopModel
 
 
 def events_of(model, recording, frames=None, times=None, *, finish=True, **options):
@@ -31,7 +36,7 @@ def finals(events):
 @given(st.integers(0, 999))
 def test_tokens_score_as_viterbi_does_on_the_whole_transition_matrix(seed):
     closeness = np.random.default_rng(seed).normal(0, 2, (25, 6))
-    tokens = Tokens(np.array([2, 4]), 2, 6, 1.5, np.eye(2))
+    tokens = Tokens(LoopModel(None, None, states=np.array([2, 4]), stillness=np.zeros(2)), 2, 1.5)
     # States: background, a chain of two, a chain of four; the last two poses are background.
     emissions = np.column_stack([closeness[:, 4:].max(axis=1), closeness[:, [0, 1, 2, 2, 3, 3]]])
     moves = np.full((7, 7), -np.inf)
@@ -45,8 +50,8 @@ def test_tokens_score_as_viterbi_does_on_the_whole_transition_matrix(seed):
             for b, a in enumerate(came_from)
         ]
         scores = (scores[:, None] + moves).max(axis=0) + row
-        tokens.step(closeness[tick].copy())
-    found, visit = [], tokens.under_way(0) or tokens.latest
+        tokens.step(closeness[tick], movement=1)
+    found, visit = [], tokens.under_way() or tokens.latest
     while visit:
         found, visit = [(visit.action, visit.first), *found], visit.before
     assert found == entries[scores.argmax()]
@@ -123,8 +128,68 @@ def test_one_wild_timestamp_does_not_stop_the_stream(live_model, recording):
     assert finals(events_of(live_model, recording, times=times)) == recording.spans.action.tolist()
 
 
-def test_standing_still_raises_nothing(live_model, recording):
-    assert events_of(live_model, recording, [recording.frames[0]] * 900) == []
+@pytest.fixture(scope="module")
+def halves():
+    """Trimmed clips that end at the depth of a bow or a squat, as a fall ends on the floor."""
+    clips = synthetic.generate({name: synthetic.ACTIONS[name] for name in ("bow", "squat")})
+    frames = [clip.frames[: len(clip.frames) // 2] for clip in clips]
+    return clips.from_arrays(frames, clips.joints, action=clips.action, subject=clips.subject)
+
+
+@pytest.fixture(scope="module")
+def trimmed_model(halves, configure):
+    config = configure("live")
+    return training.fit_all(Corpus.of(halves[halves.subject != halves.subject[0]], config), config)
+
+
+def events_while_holding(model, clip, before, posture, seconds, jitter):
+    held = posture + np.random.default_rng(0).normal(0, jitter, (30 * seconds, *posture.shape))
+    frames = [*before, *held]
+    return events_of(model, clip, frames, np.arange(len(frames)) / 30)
+
+
+@pytest.mark.parametrize("jitter", [0, 0.01])
+@pytest.mark.parametrize("posture", [0, -1], ids=["standing", "down"])
+@pytest.mark.parametrize("model", ["live_model", "trimmed_model"])
+def test_minutes_of_stillness_raise_nothing(request, model, halves, posture, jitter):
+    model, clip = request.getfixturevalue(model), halves[0]
+    assert events_while_holding(model, clip, [], clip.frames[posture], 120, jitter) == []
+
+
+def test_someone_who_stays_down_is_reported_once_and_promptly(trimmed_model, halves):
+    clip = halves[0]
+    (event,) = events_while_holding(trimmed_model, clip, clip.frames, clip.frames[-1], 60, 0.01)
+    assert event["action"] == clip.action[0]
+    assert event["emitted"] < clip.durations[0] + 1.5
+
+
+def test_an_action_that_never_leaves_its_last_phase_is_reported_once_and_promptly(
+    trimmed_model, halves
+):
+    # A model for which the body is never still, and always nearest to the first action's end.
+    loop, clip = trimmed_model.model, halves[0]
+    last_phase = np.arange(len(loop.biases)) == trimmed_model.config.poses.phases - 1
+    stuck = loop._replace(
+        weights=0 * loop.weights, biases=100.0 * last_phase, stillness=0 * loop.stillness
+    )
+    model = replace(trimmed_model, model=stuck)
+    (event,) = events_while_holding(model, clip, [], clip.frames[0], 60, 0)
+    assert event["emitted"] < 2
+
+
+def test_mirrored_frequencies_see_the_mirror_image_of_a_body(live_model, recording):
+    joints = live_model.origin.rig.joints
+    other = {"left": "right", "right": "left"}
+    twins = [re.sub("left|right", lambda side: other[side[0]], joint) for joint in joints]
+    features = []
+    for names, flip in ((joints, 1), (twins, (-1, 1, 1))):
+        describer = causal.Describer(joints, flat=False)
+        frames = recording.frames[:90, [recording.joints.index(name) for name in names]] * flip
+        features.append(np.array([describer.push(frame) for frame in frames]))
+    own, mirrored = causal.frequencies(joints, 8, np.random.default_rng(0))
+    np.testing.assert_allclose(
+        features[0] @ mirrored.reshape(-1, 8), features[1] @ own.reshape(-1, 8), atol=1e-3
+    )
 
 
 def test_memory_stays_flat(live_model, recording):
