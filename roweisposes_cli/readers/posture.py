@@ -18,7 +18,7 @@ FEWEST_FRAMES = 10  # of the sample, to judge one subject by
 # How far to the front or back a foot or a knee must point to count. Trackers bend straight knees
 # a little either way, so a knee counts from about 45 degrees.
 CLEAR_FOOT, CLEAR_KNEE = 0.5, 0.75
-FEWEST_CLIPS = 10  # for knees to count: in a single fall, they are often tracked the wrong way
+FEWEST_CLIPS = 10  # for knees to prove a mirror: in a fall, they are often tracked the wrong way
 FEWEST_BACKWARD = 0.05  # feet and knees that point back, for each frame
 BACKWARD_ODDS = 3  # and for each one that points forward
 
@@ -89,17 +89,18 @@ def _looks_mirrored(body: Body, up: Floats, n_clips: int) -> bool:
     right = _direction(body, "left_shoulder", "right_shoulder")
     if right is None or not len(up):
         return False
-    cues = []
+    front, forward, backward = np.cross(up, right), 0, 0
     for side in SIDES:
         if (foot := _direction(body, f"{side}_ankle", f"{side}_foot")) is not None:
-            cues.append(foot / CLEAR_FOOT)
+            ahead = np.sum(foot * front, axis=1)
+            forward += np.sum(ahead > CLEAR_FOOT)
+            backward += np.sum(ahead < -CLEAR_FOOT)
         thigh = _direction(body, f"{side}_hip", f"{side}_knee")
         shin = _direction(body, f"{side}_knee", f"{side}_ankle")
-        if thigh is not None and shin is not None and n_clips >= FEWEST_CLIPS:
-            both_seen = thigh.any(axis=1, keepdims=True) & shin.any(axis=1, keepdims=True)
-            cues.append((thigh - shin) * both_seen / CLEAR_KNEE)
-    ahead = np.sum(np.reshape(cues, (-1, *up.shape)) * np.cross(up, right), axis=2)
-    forward, backward = np.sum(ahead > 1), np.sum(ahead < -1)
+        if thigh is not None and shin is not None:
+            ahead = np.sum((thigh - shin) * front, axis=1)[thigh.any(axis=1) & shin.any(axis=1)]
+            forward += np.sum(ahead > CLEAR_KNEE)
+            backward += np.sum(ahead < -CLEAR_KNEE) if n_clips >= FEWEST_CLIPS else 0
     return bool(backward > max(BACKWARD_ODDS * forward, FEWEST_BACKWARD * len(up)))
 
 
