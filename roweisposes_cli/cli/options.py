@@ -89,14 +89,15 @@ def config_options(command: Command) -> Command:
 
 def keep_inputs(output: Path | None, *inputs: Path | str | None) -> None:
     """Refuse to write over a file that the command reads, or over a recording in its folder."""
-    from roweisposes_cli.artifacts import is_artifact
-
     if not (output and output.is_file()):
         return
+    from roweisposes_cli.readers.sources import is_our_table
+
+    ours = output.suffix.lower() in (".npz", ".json", ".html") or is_our_table(output)
     for path in map(Path, filter(None, inputs)):
         if path.exists() and output.samefile(path):
             raise UserError(f"{output} is also an input, and would be lost. Choose another -o.")
-        if path.resolve() in output.resolve().parents and not is_artifact(output):
+        if path.resolve() in output.resolve().parents and not ours:
             raise UserError(
                 f"{output} lies among the recordings in {path}, and would be lost. "
                 "Choose an -o outside that folder."

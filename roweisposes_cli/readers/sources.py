@@ -36,7 +36,7 @@ def all_files(source: Path) -> list[Path]:
             continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for path in (Path(folder, name) for name in names if not name.startswith((".", "~$"))):
-            (ours if _is_our_table(path) else found).append(path)
+            (ours if is_our_table(path) else found).append(path)
     if ours:
         log.info(f"Passed over what roweisposes wrote: {listing(sorted(ours))}.")
     return sorted(found, key=_natural)
@@ -76,10 +76,10 @@ def relative_name(path: Path, source: Path) -> str:
 
 def _holds_results(folder: Path) -> bool:
     summed_up = any((folder / name).is_file() for name in ("metrics.json", "sweep.json"))
-    return summed_up and any(map(_is_our_table, folder.glob("*.parquet")))
+    return summed_up and any(map(is_our_table, folder.glob("*.parquet")))
 
 
-def _is_our_table(path: Path) -> bool:
+def is_our_table(path: Path) -> bool:
     with suppress(UserError, OSError):  # the reader will say what is wrong with it
         if path.suffix.lower() == ".parquet":
             return is_artifact(path)
