@@ -129,9 +129,10 @@ def frequencies(
 
 def describe_recording(clip: Clips) -> tuple[Floats, Floats]:
     """A row for each tick, and the time that it judges: NaN in the stillness added at the ends."""
-    joints, rows, times = clip.joints[:-1], [], []
+    rows: list[Floats] = []
+    times: list[Floats] = []
     for found_at, ticks in _sightings(clip):
-        describer = Describer(joints, flat=clip.coordinates == "2d")
+        describer = Describer(clip.joints[:-1], flat=clip.coordinates == "2d")
         rows += map(describer.push, [*ticks[:1] * STILL, *ticks, *ticks[-1:] * STILL])
         judged = found_at + np.arange(len(ticks)) / RATE
         times.append(np.pad(judged, (STILL + AHEAD, STILL - AHEAD), constant_values=np.nan))

@@ -97,7 +97,8 @@ class Tokens:
 
     def _evidence(self, closeness: Floats, movement: float) -> Floats:
         """For each state against the background, so scores stay small through hours of nothing."""
-        evidence = closeness[self._pose] - max(closeness[self._first_idle_pose :].tolist())
+        background = max(closeness[self._first_idle_pose :].tolist())
+        evidence: Floats = closeness[self._pose] - background
         evidence[BACKGROUND] = 0
         self._movement = max(movement, MOVEMENT_KEPT * self._movement)
         np.minimum(evidence, -STILL_COST, out=evidence, where=self._stillness > self._movement)

@@ -66,6 +66,12 @@ def test_a_garbled_line_is_reported_and_skipped(folder, command):
     assert "Line 12 is skipped" in garbled.stderr
 
 
+def test_a_title_may_precede_the_header_but_not_replace_it(folder, command):
+    model, title, rows = folder / "model.npz", b"Recorded on Monday\n", first_lines(folder, 200)
+    assert '"final"' in command("stream", model, stdin=title + rows).stdout
+    assert "header" in command("stream", model, stdin=title + b"a,b,c\n", status=1).stderr
+
+
 def test_events_arrive_while_the_input_is_open_and_ctrl_c_ends_cleanly(folder):
     with start_stream(folder) as process:
         process.stdin.write(first_lines(folder, 200))
