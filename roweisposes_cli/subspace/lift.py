@@ -20,7 +20,7 @@ class Lift(NamedTuple):
     @classmethod
     def of(cls, rng: np.random.Generator, weights: Floats, mirrored: Floats | None = None) -> Self:
         """From frequencies (..., n_waves), and perhaps those of their mirror images."""
-        phases: Floats = rng.random(weights.shape[-1]) * (2 * np.pi)
+        phases = rng.uniform(0, 2 * np.pi, weights.shape[-1:])
         if mirrored is not None:
             weights, phases = np.concatenate([weights, mirrored], axis=-1), np.tile(phases, 2)
         flat = weights.reshape(np.prod(weights.shape[:-1]), len(phases))
