@@ -114,9 +114,8 @@ class Recognizer:
         predictions, rows = self.predict(clips), []
         accepted = self.accepts(predictions) if reject else np.ones(len(clips), dtype=bool)
         if self.origin.shortest > 1 and (instants := clips.lengths == 1).any():
-            log.warning(
-                f"One frame shows no action, so there is no answer for {listing(clips.name[instants])}."
-            )
+            names = listing(clips.name[instants])
+            log.warning(f"One frame shows no action, so there is no answer for {names}.")
             accepted &= ~instants
         for clip, shares in enumerate(predictions.probabilities):
             best, second = np.argsort(-shares, kind="stable")[:2]

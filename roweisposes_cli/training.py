@@ -13,7 +13,8 @@ from roweisposes_cli.errors import UserError, listing, suggestion
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.models.soft import SoftModel
 from roweisposes_cli.models.symbols import Alphabet, SymbolModel
-from roweisposes_cli.poses import Labelled, spans
+from roweisposes_cli.poses import spans
+from roweisposes_cli.poses.labels import Labelled, numbered
 from roweisposes_cli.recognizer import Recognizer, origin_of
 from roweisposes_cli.resources import one_blas_thread
 from roweisposes_cli.settings import Config
@@ -102,10 +103,10 @@ def _fit_uncalibrated(
         labelled.poses,
     )
     model: SoftModel | SymbolModel | LoopModel
-    actions, action = poses.actions_in(corpus, train)
+    actions, action = numbered(corpus.features.action[train])
     if config.live:
         acted = spans.performances(corpus.features, vectors, train, config.poses.phases)
-        actions, action = poses.numbered(acted.action)
+        actions, action = numbered(acted.action)
         model = LoopModel.fit(space, action, acted.lengths, acted.peaks, config)
     elif config.soft:
         model = SoftModel.fit(space, labelled.scatter, config)

@@ -1,4 +1,4 @@
-"""Write generated recordings for docs/tutorial.md into the current folder: my_clips/ and new.csv."""
+"""Write generated recordings for docs/tutorial.md: my_clips/ and new.csv."""
 
 from pathlib import Path
 

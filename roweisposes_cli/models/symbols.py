@@ -9,7 +9,8 @@ from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.features import Vectors
 from roweisposes_cli.models import Scores
-from roweisposes_cli.poses import Labelled, keyposes
+from roweisposes_cli.poses import keyposes
+from roweisposes_cli.poses.labels import Labelled
 from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
 from roweisposes_cli.sequence.trajectories import trajectory_histograms
 from roweisposes_cli.sequence.windowing import kept_frames

@@ -191,7 +191,7 @@ def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> Fl
     if sizeless.any() and (settings.size or not by_frame):
         raise UserError(
             f"In every frame of {listing(clips.name[sizeless])}, {rig.joints[0]} and {rig.spine} "
-            "coincide, so the body has no size. Move those recordings away, or set preprocess.spine."
+            "coincide, so the body has no size. Move those files away, or set preprocess.spine."
         )
     if by_frame:
         return align.by_frame(body, clips.offsets, settings.size)
