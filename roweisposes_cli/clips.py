@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
@@ -141,11 +142,24 @@ class Clips:
         )
 
     def in_blocks(self, frames: int = 50_000) -> Iterator[Self]:
-        """The same clips in order, about `frames` at a time, to bound working memory."""
+        """The same frames in order, about so many at a time, to bound working memory."""
         if len(self.frames) <= frames:
             return iter([self])
         cuts = np.flatnonzero(np.diff(self.offsets[:-1] // frames)) + 1
-        return map(self.__getitem__, np.split(np.arange(len(self)), cuts))
+        return (self._view(*ends) for ends in pairwise([0, *cuts, len(self)]))
+
+    def _view(self, first: int, stop: int) -> Self:
+        """Neighbouring clips, without their spans and pose labels, and without copying them."""
+        rows = slice(self.offsets[first], self.offsets[stop])
+        return replace(
+            self,
+            frames=self.frames[rows],
+            times=self.times[rows],
+            offsets=self.offsets[first : stop + 1] - rows.start,
+            spans=None,
+            pose_labels=None,
+            **{column: getattr(self, column)[first:stop] for column in _PER_CLIP},
+        )
 
     def save(self, path: Path, kind: str = "clips", **header: Any) -> None:
         arrays = {name: getattr(self, name) for name in ("frames", "times", "offsets", *_PER_CLIP)}

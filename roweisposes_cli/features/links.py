@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.arrays import Floats, Ints, per_axis
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.skeleton import SIDES
 
@@ -31,11 +31,9 @@ _STAND_INS = {
 
 
 class Links(NamedTuple):
-    """Rows of matrices that turn (n_joints, 3) positions into vectors."""
-
-    vectors: Floats  # (n_links, n_joints)
-    across: Floats  # (n_joints,): from the left shoulder to the right; zero if one is missing
-    upward: Floats  # (n_joints,): from the feet, or else the hips, to the shoulders
+    # From a frame of features, path included, to the links; then to the line from the left
+    # shoulder to the right; then to that from the feet, or else the hips, to the shoulders.
+    lines: Floats
     twins: Ints  # (n_links,): the link that each one becomes in a mirror
     flips: Ints  # (n_links,): -1 for a link that then points the other way
 
@@ -58,10 +56,10 @@ def links_of(joints: tuple[str, ...]) -> Links:
         )
 
     mirrored = [(_other_side(start), _other_side(end)) for start, end in ends]
+    upward = line("left_base", "shoulder_center") + line("right_base", "shoulder_center")
+    lines = [*(line(*pair) for pair in ends), line("left_shoulder", "right_shoulder"), upward]
     return Links(
-        vectors=np.array([line(*pair) for pair in ends]),
-        across=line("left_shoulder", "right_shoulder"),
-        upward=line("left_base", "shoulder_center") + line("right_base", "shoulder_center"),
+        lines=per_axis(np.pad(lines, ((0, 0), (0, 1)))),
         twins=np.array(
             [ends.index(pair) if pair in ends else own for own, pair in enumerate(mirrored)]
         ),

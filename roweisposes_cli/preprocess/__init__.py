@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Bools, Floats, blocks, norms, per_axis
+from roweisposes_cli.arrays import Bools, Floats, blocks, per_axis
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, counted, listing, log
 from roweisposes_cli.preprocess import align
@@ -132,10 +132,12 @@ def _body_of(points: Floats, rig: Rig, *, flat: bool, spine_size: bool) -> align
     )
     count = len(rig.joints)
     joints, shoulders, bones = vectors[:, :count], vectors[:, count], vectors[:, count + 1 :]
-    # A flat picture cannot be turned.
-    return align.Body(
-        joints, points[:, 0], 0 * shoulders if flat else shoulders, norms(bones).mean(axis=1)
+    lengths = np.sqrt(np.square(bones).reshape(-1, 3) @ np.ones(3, np.float32))
+    size = lengths.reshape(len(points), -1) @ np.full(
+        bones.shape[1], 1 / bones.shape[1], np.float32
     )
+    # A flat picture cannot be turned.
+    return align.Body(joints, points[:, 0], 0 * shoulders if flat else shoulders, size)
 
 
 @cache
