@@ -28,7 +28,7 @@ MOST_HELD_OUT = 4000
 
 def check_labelled(clips: Clips, config: Config) -> None:
     if clips.spans is not None and not config.live:
-        raise UserError("These recordings are untrimmed, which takes a live model: add -c live.")
+        raise UserError("These recordings are untrimmed, which takes a model trained with -c live.")
     if clips.spans is not None and not len(clips.spans.clip):
         raise UserError(
             "The recordings have no labelled span. Give an action column or --manifest."
@@ -36,7 +36,8 @@ def check_labelled(clips: Clips, config: Config) -> None:
     if clips.spans is None and "" in clips.action:
         raise UserError(
             f"These clips have no action: {listing(clips.name[clips.action == ''])}. Give it in "
-            "an action column, or with --pattern or --manifest."
+            "an action column, or with --pattern or --manifest. If they are the pauses in long "
+            "recordings, use --untrimmed and -c live."
         )
 
 

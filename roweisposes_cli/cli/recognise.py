@@ -98,6 +98,8 @@ def spot(
     from roweisposes_cli.readers import load_like
     from roweisposes_cli.recognizer import Recognizer
 
+    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
+        raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
     for path in (output, report):
         keep_inputs(path, model, source, reading.get("manifest"))
     recognizer = Recognizer.load(model)

@@ -64,6 +64,6 @@ def _hits(folder: Path) -> dict[str, float]:
 
 
 def _difference(first: Path, second: Path) -> str:
-    if apart := set(_hits(first)) ^ set(_hits(second)):
+    if "spans" not in read_metrics(first) and (apart := set(_hits(first)) ^ set(_hits(second))):
         return f"were tested on different clips (only one has {listing(sorted(apart), 3)})"
-    return "give their clips different subjects or actions"
+    return "give their clips different subjects, actions or spans"

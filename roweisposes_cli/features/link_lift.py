@@ -54,8 +54,8 @@ class LinkLift(NamedTuple):
 
     def __call__(self, values: Floats) -> Floats:
         """The rows of whole clips, (n_rows, n_features), to (n_rows, size)."""
-        by_link = values.reshape(len(values), KINDS, -1, 3).transpose(2, 1, 3, 0)
-        by_link = np.ascontiguousarray(by_link).reshape(len(self.directions), -1, len(values))
+        parts = values.reshape(len(values), KINDS, -1, 3).transpose(2, 1, 3, 0)
+        by_link = np.ascontiguousarray(parts).reshape(len(self.directions), -1, len(values))
         projections = (self.directions @ by_link).reshape(-1, len(values))
         waves = projections[self.pairs[0]]
         waves += projections[self.pairs[1]]

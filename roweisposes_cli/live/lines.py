@@ -6,20 +6,26 @@ from itertools import islice
 from typing import IO, Any
 
 from roweisposes_cli.errors import UserError, log
-from roweisposes_cli.live.stream import Event, Stream, loop_of
+from roweisposes_cli.live.stream import Event, Stream
 from roweisposes_cli.readers.rows import RowParser
 from roweisposes_cli.readers.table import starts_table
 from roweisposes_cli.readers.tables.sheet import MAX_TITLE_LINES, split_header
 from roweisposes_cli.recognizer import Recognizer
 
 LONGEST_LINE = 1_000_000
+# A stream that has got nowhere after this many rows never will, and silence would hide that.
+PATIENCE = 300
+_NO_PROGRESS = (
+    "The stream's rows cannot be read, or all have one time. Check them against the header; "
+    "without sound times, leave that column out and give --fps."
+)
 
 
 def events_of_lines(
     recognizer: Recognizer, text: IO[str], reading: Mapping[str, Any], **options: Any
 ) -> Iterator[Event]:
     """A header names the columns. Ctrl-C ends the input, as its end does."""
-    loop_of(recognizer)
+    Stream(recognizer, **options)  # a wrong model or option is refused before any waiting
     read = iter(partial(text.readline, LONGEST_LINE), "")
     lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(read, 1) if line.strip())
     stream = None
@@ -28,8 +34,11 @@ def events_of_lines(
             return
         parser = RowParser(header, recognizer.origin.reading, **reading)
         stream = Stream(recognizer, joints=parser.joints, **options)
-        checked = False
+        checked, row = False, 0
+        times: set[float] = set()
         for row, (number, line) in enumerate(lines):
+            if row == PATIENCE and len(times) < 2:
+                raise UserError(_NO_PROGRESS)
             try:
                 time, frame = parser.parse(line)
             except UserError as error:
@@ -38,7 +47,12 @@ def events_of_lines(
             if parser.anyone_seen and parser.coordinates and not checked:
                 recognizer.check_coordinates(parser.coordinates)
                 checked = True
-            yield from stream.push(frame, row / parser.fps if time is None else time)
+            time = row / parser.fps if time is None else time
+            if row < PATIENCE:
+                times.add(time)
+            yield from stream.push(frame, time)
+        if row > 1 and len(times) < 2:
+            raise UserError(_NO_PROGRESS)
     except KeyboardInterrupt:
         pass
     if stream:

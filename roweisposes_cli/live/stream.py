@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.features.causal import AHEAD
+from roweisposes_cli.live.clock import SteadyClock, Timed
 from roweisposes_cli.live.spotter import Spotted, Spotter
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.preprocess import seen_joints
-from roweisposes_cli.preprocess.causal import RATE, Tracker
+from roweisposes_cli.preprocess.causal import LOST_SECONDS, RATE, Tracker
 from roweisposes_cli.readers.convention import Convention
+from roweisposes_cli.readers.in_memory import for_arrays
 from roweisposes_cli.readers.layouts import native_names
-from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.options import Options, checked
 from roweisposes_cli.recognizer import Recognizer
 from roweisposes_cli.skeleton import require
 
@@ -37,7 +40,8 @@ class Stream:
     """Recognise actions as they happen.
 
     model: a model.npz that was trained with the `live` preset.
-    skeleton: a layout's name or a list of names, for frames as that tracker gives them.
+    skeleton: a layout's name or a list of names, for frames as that tracker gives them, in the
+        axes that the model's training data was read in.
     joints: our own names instead, for frames that are right-handed with y up. With neither,
         frames hold the model's joints, which the attribute `joints` lists.
     partial: also report each action while it is under way.
@@ -63,8 +67,10 @@ class Stream:
         if skeleton is not None:
             theirs = native_names(skeleton) if isinstance(skeleton, str) else skeleton
             dims = 2 if self._recognizer.origin.coordinates == "2d" else 3
-            self._convention = Convention.of(theirs, Options(), dims=dims)
-        self.joints = self._convention.joints if self._convention else tuple(joints or wanted)
+            axes = Options(**checked(for_arrays(self._recognizer.origin.reading)))
+            self._convention = Convention.of(theirs, axes, dims=dims)
+            joints = self._convention.joints
+        self.joints = wanted if joints is None else tuple(map(str, joints))
         self._tracker = Tracker(self.joints, wanted)
         self._max_delay = settings.max_delay if max_delay is None else max_delay
         self._min_confidence = settings.min_confidence if min_confidence is None else min_confidence
@@ -72,7 +78,10 @@ class Stream:
             raise UserError(
                 f"The delay cannot be under {LEAST_DELAY:g} s: the model looks that far ahead."
             )
-        self._partial, self._fps = partial, fps
+        if not (0 <= self._min_confidence <= 1 and fps > 0):
+            raise UserError("min_confidence lies between 0 and 1, and fps above 0.")
+        self._partial, self._fps, self._clock = partial, fps, SteadyClock()
+        self._began: float | None = None
         self._spotter: Spotter | None = None
         self._open: tuple[Event, float] | None = None  # a partial event, and when it last held
         self._frames, self._ids, self._now, self._was_lost = 0, 0, 0.0, False
@@ -80,40 +89,56 @@ class Stream:
     def push(self, frame: ArrayLike | None, time: float | None = None) -> list[Event]:
         """Take (joints, 3) positions, and return the events they settle.
 
-        Give NaN for a joint that was not seen, and None if nobody was. `time` is in seconds.
+        Give NaN for a joint that was not seen, and None if nobody was. `time` is in seconds, and
+        events are on the same clock.
         """
         shape = (len(self.joints), 3)
-        positions = np.full(shape, np.nan) if frame is None else np.asarray(frame, dtype=float)
+        positions = np.full(shape, np.nan) if frame is None else np.array(frame, dtype=float)
         if self._convention and positions.shape in (shape, (shape[0], 2)):
             positions = self._convention.apply(positions[None])[0].astype(float)
         if positions.shape != shape:
             raise UserError(f"A frame must have the shape {shape}, not {positions.shape}.")
         if time is not None and not math.isfinite(time):
             raise UserError(f"A frame's time must be a number of seconds, not {time}.")
-        self._now = self._frames / self._fps if time is None else float(time)
+        timed = self._clock.push(
+            self._frames / self._fps if time is None else float(time), positions
+        )
         self._frames += 1
-        last_seen = self._tracker.seen_at
-        lost, found, ticks = self._tracker.push(self._now, positions)
+        return self._take_all(timed)
+
+    def finish(self) -> list[Event]:
+        """The input has ended: settle whatever is open."""
+        events = self._take_all(self._clock.release()) + self._settle_all()
+        self._tracker = Tracker(self.joints, self._recognizer.origin.rig.joints)
+        self._clock, self._began = SteadyClock(), None
+        return events
+
+    def _take_all(self, timed: list[Timed]) -> list[Event]:
+        if timed:
+            self._now = timed[-1][0]
+        return [event for time, positions in timed for event in self._take(time, positions)]
+
+    def _take(self, time: float, positions: Floats) -> list[Event]:
+        self._began = time if self._began is None else self._began
+        last_seen = self._tracker.seen_at if self._spotter else self._began
+        lost, found, ticks = self._tracker.push(time, positions)
+        # A covered camera must not pass for a quiet room.
+        never_found = not (self._spotter or self._was_lost) and time - last_seen > LOST_SECONDS
         events: list[Event] = []
-        if lost:
+        if lost or never_found:
             events += self._settle_all()
-            events.append(self._event("lost", Spotted("", last_seen, self._now, 0)))
+            events.append(self._event("lost", Spotted("", last_seen, time, 0)))
             self._was_lost = True
         if found:
-            self._spotter = Spotter(self._recognizer, self._model, self._now, self._max_delay)
+            self._spotter = Spotter(self._recognizer, self._model, time, self._max_delay)
             if self._was_lost:
-                events.append(self._event("found", Spotted("", self._now, self._now, 0)))
+                events.append(self._event("found", Spotted("", time, time, 0)))
         if self._spotter:
             for body in ticks:
                 events += self._finals(self._spotter.push(body))
             if self._partial and ticks:
                 events += self._partials(self._spotter)
         return events
-
-    def finish(self) -> list[Event]:
-        """The input has ended: settle whatever is open."""
-        self._tracker = Tracker(self.joints, self._recognizer.origin.rig.joints)
-        return self._settle_all()
 
     def _settle_all(self) -> list[Event]:
         spotter, self._spotter = self._spotter, None

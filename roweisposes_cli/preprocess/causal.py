@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.errors import listing, log
 from roweisposes_cli.preprocess.repair import missing_readings
 
 RATE = 15  # ticks a second, whatever the tracker's own rate
 # A shorter gap is bridged; after a longer one, the person is lost.
 LOST_SECONDS = 1.0
+LONG_ABSENCE = 150
 
 
 class Step(NamedTuple):
@@ -34,10 +36,10 @@ class Tracker:
         self._readings: Floats | None = None
         self.found_at = self.seen_at = 0.0
         self._ticks = 0
+        self._absences: int | Ints = 0  # the frames since each joint's last reading
 
     def push(self, time: float, frame: Floats) -> Step:
-        # A clock that jumps back has been restarted, or its last time was garbled.
-        lost = self._readings is not None and abs(time - self.seen_at) > LOST_SECONDS
+        lost = self._readings is not None and time - self.seen_at > LOST_SECONDS
         if lost:
             self._readings = None
         before, readings = self._readings, self._repaired(frame.take(self._places, axis=0))
@@ -59,10 +61,15 @@ class Tracker:
         """Missing joints move with the others. With most of them missing, nobody is there."""
         x = readings[:, 0].tolist()
         if all(x) and x[0] != x[-1] and abs(readings.sum()) < np.inf:
+            self._absences = 0
             return readings
         missing = missing_readings(readings, self._names) | np.isinf(readings).any(axis=1)
         if missing.mean() > 0.5:
             return None
+        self._absences = (self._absences + 1) * missing
+        if np.any(gone := self._absences == LONG_ABSENCE):
+            names = listing(np.array(self._names)[gone])
+            log.warning(f"No reading of {names} for {LONG_ABSENCE} frames; events may be wrong.")
         last = np.zeros_like(readings) if self._readings is None else self._readings
         moved = (readings[~missing] - last[~missing]).mean(axis=0)
         return np.where(missing[:, None], last + moved, readings)

@@ -39,8 +39,8 @@ def from_arrays(
     joints = native_names(skeleton) if isinstance(skeleton, str) else list(map(str, skeleton))
     are_ours = not is_layout and our_names(joints) == tuple(joints)
     if reading is None:
-        reading = {} if are_ours else _for_arrays(remembered or {})
-    elif unused := sorted(reading.keys() - _for_arrays(reading).keys()):
+        reading = {} if are_ours else for_arrays(remembered or {})
+    elif unused := sorted(reading.keys() - for_arrays(reading).keys()):
         raise UserError(f"reading takes {listing(_AXES_AND_UNITS)}, but not {listing(unused)}.")
     given = checked({**reading, "skeleton": skeleton if is_layout else None, "fps": fps})
     options = Options(**given)
@@ -80,7 +80,7 @@ def _as_ours(array: ArrayLike, joints: Sequence[str], options: Options) -> Recor
     return from_array(array, joints, options) if is_raw_2d else recording
 
 
-def _for_arrays(options: Mapping[str, Any]) -> dict[str, Any]:
+def for_arrays(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in options.items()

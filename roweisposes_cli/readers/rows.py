@@ -7,7 +7,7 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Coordinates
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.errors import UserError, listing, log
 from roweisposes_cli.readers import table
 from roweisposes_cli.readers.convention import HugeCoordinate
 from roweisposes_cli.readers.formats import FORMATS
@@ -19,6 +19,7 @@ from roweisposes_cli.readers.tables.cells import label, number
 from roweisposes_cli.readers.tables.columns import match_columns
 from roweisposes_cli.readers.tables.sheet import split, split_header, without_empty_end
 
+_STAMPS_FOR_UNIT = 10
 _FOR_FILES = ("pattern", "manifest", "untrimmed", "skip_bad")
 
 
@@ -59,6 +60,9 @@ class RowParser:
         self.coordinates: Coordinates | None = None if kind == "image" else kind
         self._settled, self.anyone_seen = settled, False
         self._first_stamp: float | None = None
+        self._early_stamps: list[float] = []
+        if labels := [role for role in ("clip", "subject", "trial") if role in self._columns.roles]:
+            log.info(f"A stream is one recording of one person, so {listing(labels)} is not used.")
         self._clock = next(
             (role for role in ("time", "frame") if role in self._columns.roles), None
         )
@@ -86,10 +90,15 @@ class RowParser:
         stamp = clock.stamp(cell, f"the {self._clock}")
         if self._first_stamp is None:
             self._first_stamp = stamp
-        elapsed = stamp - self._first_stamp
-        if self._ticks_a_second is None and elapsed > 0:
-            self._ticks_a_second = 1.0 if ":" in cell else clock.ticks_a_second(np.array([elapsed]))
-        return elapsed / (self._ticks_a_second or 1.0)
+        elapsed, ticks = stamp - self._first_stamp, self._ticks_a_second
+        if ticks is None and ":" not in cell:
+            # The unit is judged from the steps so far, so that one early pause cannot decide it.
+            if not self._early_stamps or stamp > self._early_stamps[-1]:
+                self._early_stamps.append(stamp)
+            sure = len(self._early_stamps) == _STAMPS_FOR_UNIT
+            ticks = clock.ticks_a_second(np.diff(self._early_stamps), quiet=not sure)
+            self._ticks_a_second = ticks if sure else None
+        return elapsed / (ticks or 1.0)
 
 
 def _is_table(options: Mapping[str, Any]) -> bool:

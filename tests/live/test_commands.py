@@ -72,6 +72,14 @@ def test_a_title_may_precede_the_header_but_not_replace_it(folder, command):
     assert "header" in command("stream", model, stdin=title + b"a,b,c\n", status=1).stderr
 
 
+def test_a_first_pause_is_only_a_pause_but_a_stuck_clock_is_an_error(folder, command):
+    table, model = pd.read_csv(folder / "long.csv"), folder / "model.npz"
+    table.loc[0, "time"] -= 10
+    assert command("stream", model, stdin=table.to_csv(index=False)).stdout.count("final") >= 7
+    stuck = table.assign(time=0).to_csv(index=False)
+    assert "all have one time" in command("stream", model, stdin=stuck, status=1).stderr
+
+
 def test_events_arrive_while_the_input_is_open_and_ctrl_c_ends_cleanly(folder):
     with start_stream(folder) as process:
         process.stdin.write(first_lines(folder, 200))

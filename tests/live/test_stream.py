@@ -192,6 +192,34 @@ def test_mirrored_frequencies_see_the_mirror_image_of_a_body(live_model, recordi
     )
 
 
+def test_a_wild_timestamp_inside_an_action_or_a_reset_clock_loses_nothing(live_model, recording):
+    times = recording.times.copy()
+    times[int(15 * (recording.spans.start[0] + recording.spans.end[0]))] = 2600
+    times[500:] -= 16
+    events = events_of(live_model, recording, times=times)
+    assert [event["action"] for event in events] == recording.spans.action.tolist()
+    assert events[-1]["end"] == pytest.approx(recording.spans.end[-1], abs=0.5)
+
+
+def test_nobody_from_the_start_is_a_loss(live_model, recording):
+    events = events_of(live_model, recording, [None] * 60 + [recording.frames[0]])
+    assert [(event["type"], event["start"]) for event in events] == [("lost", 0), ("found", 2)]
+
+
+def test_a_joint_that_stays_away_is_named(live_model, recording, caplog):
+    frames = recording.frames[:200].copy()
+    frames[:, recording.joints.index("left_wrist")] = np.nan
+    events_of(live_model, recording, frames)
+    assert caplog.text.count("No reading of left_wrist") == 1
+
+
+def test_a_trackers_frames_are_turned_as_the_training_data_was(live_model, recording):
+    model = replace(live_model, origin=live_model.origin._replace(reading={"up": "z"}))
+    stream, z_up = Stream(model, recording.joints), recording.frames[..., [0, 2, 1]] * [1, -1, 1]
+    events = [event for frame in z_up for event in stream.push(frame)] + stream.finish()
+    assert finals(events) == recording.spans.action.tolist()
+
+
 def test_memory_stays_flat(live_model, recording):
     stream, frames, blocks = (
         Stream(live_model, joints=recording.joints, partial=True),

@@ -52,12 +52,12 @@ def is_count(cell: str) -> bool:
     return is_number(cell) and number(cell, "").is_integer()
 
 
-def ticks_a_second(steps: Floats) -> float:
+def ticks_a_second(steps: Floats, *, quiet: bool = False) -> float:
     """The unit of a clock that states none, from the steps between its frames."""
     forward = steps[steps > 0]
     step = np.median(forward) if len(forward) else 0
     ticks, unit = next((ticks, unit) for bound, ticks, unit in _BY_STEP if step <= bound)
-    if ticks != 1:
+    if ticks != 1 and not quiet:
         log.info(
             f"From their steps, the times are taken to be {unit}. "
             "To say otherwise, call the column time_s, time_ms, time_us or time_ns."
