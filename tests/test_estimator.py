@@ -11,7 +11,7 @@ from sklearn.model_selection import (
     cross_val_predict,
     cross_val_score,
 )
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from roweisposes_cli import RDA, Roweisposes, UserError
 from roweisposes_cli.corpus import Corpus
@@ -20,9 +20,12 @@ from roweisposes_cli.experiments.crossval import cross_validate
 SMALL = {"features.lift": 64}
 
 
-@parametrize_with_checks([RDA(), RDA(0.5, 0.5, balanced=True), RDA(1, 0.9, balanced=True)])
-def test_rda_is_a_scikit_learn_transformer(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize(
+    "estimator", [RDA(), RDA(0.5, 0.5, balanced=True), RDA(1, 0.9, balanced=True)]
+)
+def test_rda_is_a_scikit_learn_transformer(estimator):
+    results = check_estimator(estimator, on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
 
 
 def test_cross_val_predict_gives_what_evaluate_gives(labelled, configure):

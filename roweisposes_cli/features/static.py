@@ -67,4 +67,4 @@ def _votes(degrees: Floats, edges: Floats, *, wraps: bool) -> Floats:
 
     mass = np.diff(ndtr((edges - degrees[..., None]) / _VOTE_DEGREES))
     own = degrees // edges[1] if wraps else np.digitize(degrees, edges[1:-1])
-    return mass * (np.abs(np.arange(len(edges) - 1) - own[..., None]) <= 1)
+    return np.asarray(mass * (np.abs(np.arange(len(edges) - 1) - own[..., None]) <= 1))

@@ -103,7 +103,7 @@ class SymbolModel(NamedTuple):
         start, stay, advance = np.zeros((3, len(names), max(states)))
         emissions = np.zeros((n_symbols, *start.shape))
         trained = ~np.isin(np.arange(len(names)), hmm_of[action[np.diff(sequences.offsets) == 0]])
-        for place in np.flatnonzero(trained):
+        for place in np.flatnonzero(trained).tolist():
             count, rng = states[place], np.random.default_rng([config.seed, place])
             symbols, offsets = sequences.of(hmm_of[action] == place, pad=settings.pad)
             hmm = baum_welch(initial_hmm(count, n_symbols, rng), symbols, offsets, settings.rounds)

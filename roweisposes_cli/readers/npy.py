@@ -20,7 +20,7 @@ VALUES_A_JOINT = (2, 3, 4, 5)  # x and y, then perhaps z, visibility and presenc
 def read(path: Path, options: Options) -> list[Recording]:
     try:
         # Mapped, so that a header which claims more than the file holds allocates nothing.
-        array = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        array = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]
     except (ValueError, OverflowError, SyntaxError, TokenError, TypeError) as error:
         raise UserError(
             "it is cut off, or not an array of numbers. Save one with numpy.save."

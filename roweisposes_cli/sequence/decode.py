@@ -47,7 +47,7 @@ def log_likelihoods(
     emissions: (n_clips, n_frames, ..., n_states), padded past `lengths`. Returns (n_clips, ...).
     """
     combine = np.logaddexp if forward else np.maximum
-    trellis = chains.start + emissions[:, 0]
+    trellis: Floats = chains.start + emissions[:, 0]
     for frame in range(1, emissions.shape[1]):
         stepped = combine(*moves(chains, trellis)) + emissions[:, frame]
         if lengths is not None:

@@ -81,6 +81,6 @@ def _leading(matrix: Floats, dims: int) -> tuple[Floats, Floats]:
     from scipy.linalg import eigh  # NumPy's would do float32 work in float64
 
     values, vectors = eigh(matrix, driver="evd", check_finite=False)
-    rank = np.count_nonzero(values > values[-1] * np.finfo(values.dtype).eps * 4)
+    rank = int(np.count_nonzero(values > values[-1] * np.finfo(values.dtype).eps * 4))
     leading = len(values) - 1 - np.arange(min(dims, rank))
     return values[leading], vectors[:, leading]
