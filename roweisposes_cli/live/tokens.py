@@ -51,7 +51,7 @@ class Tokens:
         self._progress = np.append(0, within / size)
         self._phase = np.append(-1, within * phases // size)
         self._pose = np.append(self._first_idle_pose, (self._action * phases + self._phase)[1:])
-        self._stillness = np.append(0, np.repeat(model.stillness, states))
+        self._stillness = np.pad(np.repeat(model.stillness, states), (1, 0))
         self._lasts = np.cumsum(states)
         self._firsts = self._lasts - states + 1
         self._own = np.arange(len(self._pose))

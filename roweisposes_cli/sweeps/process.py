@@ -82,8 +82,11 @@ def serve() -> None:
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
     worker = Worker(inbox.get())
-    while True:
-        _send(worker.compute(inbox.get()), answers)
+    try:
+        while True:
+            _send(worker.compute(inbox.get()), answers)
+    except BrokenPipeError:
+        os._exit(1)  # the parent has just been killed
 
 
 def _listen(inbox: queue.SimpleQueue[Any]) -> None:

@@ -28,7 +28,10 @@ def folder(tmp_path_factory, live_model, recording):
 def start_stream(folder):
     words = [sys.executable, "-m", "roweisposes_cli", "stream", folder / "model.npz"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen(words, **pipes)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    return subprocess.Popen(
+        words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+    )
 
 
 def first_lines(folder, count):
