@@ -189,7 +189,7 @@ class RDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         frames: Floats = validate_data(self, X, reset=False)
-        return (frames - self.mean_) @ self.components_.T
+        return np.asarray((frames - self.mean_) @ self.components_.T)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -116,7 +116,7 @@ def generate_untrimmed(
         body, parts, clock = _body(rng), [], 0
         for action in rng.permutation(list(actions) * repeats):
             acted = _act(body, _perform(*ACTIONS[action], rng.uniform(0.8, 1.15), rng))
-            before, after = rng.integers(15, 45, 2)
+            before, after = rng.integers(15, 45, 2).tolist()
             parts.append(np.pad(acted, ((before, after), (0, 0), (0, 0)), mode="edge"))
             start = clock + before
             spans.append((subject, action, start / FPS, (start + len(acted) - 1) / FPS))

@@ -32,7 +32,7 @@ class SoftModel(NamedTuple):
         counts = scatter.counts.reshape(-1, config.poses.phases)
         on_means = np.diag(space.closeness(space.means)).reshape(counts.shape)
         perfect = config.features.frames * np.average(on_means, axis=1, weights=counts)
-        floor = np.finfo(perfect.dtype).eps * max(np.abs(perfect).max(), 1e-20)
+        floor = float(np.finfo(perfect.dtype).eps * np.abs(perfect).max(initial=1e-20))
         looks = unit(np.einsum("ap,apf->af", counts, scatter.means.reshape(*counts.shape, -1)))
         chains = Chains.end_to_end(config.poses.phases)
         weights, biases = space.closeness_weights()

@@ -20,7 +20,9 @@ ALIGNMENT_RIDGE = 0.1
 def equal_phases(lengths: Ints, action: Ints, count: int) -> Ints:
     """A pose for each frame of some performances. Pose `action * count + phase` is a phase."""
     frame = ranges(np.zeros_like(lengths), lengths)
-    return np.repeat(action * count, lengths) + frame * count // np.repeat(lengths, lengths)
+    return np.asarray(
+        np.repeat(action * count, lengths) + frame * count // np.repeat(lengths, lengths)
+    )
 
 
 def second_moment(vectors: Vectors, rows: Ints) -> Floats:

@@ -22,7 +22,7 @@ def turned(points: Floats, rightward: Floats) -> Floats:
 
     Where `rightward` is vertical or zero, the points stay as they are.
     """
-    return points @ _turns(rightward)
+    return np.asarray(points @ _turns(rightward))
 
 
 def _turns(rightward: Floats) -> Floats:

@@ -68,7 +68,7 @@ def _torsos(body: Body, clips: Clips) -> Floats:
     for ends in (("hip_center", "shoulder_center"), ("shoulder_center", "head")):
         if (up := _direction(body, *ends)) is not None:
             # Depth from one camera is too rough to judge by.
-            return up * (1, 1, clips.coordinates != "image")
+            return np.asarray(up * (1, 1, clips.coordinates != "image"))
     return np.zeros((0, 3))
 
 

@@ -123,7 +123,7 @@ class Canvas:
         flat = np.asarray(points, dtype=float).reshape(-1, 2)
         seen = flat[np.isfinite(flat).all(axis=1)]
         if len(seen):
-            self._reached += [seen.min(axis=0), seen.max(axis=0)]
+            self._reached += [seen.min(axis=0).tolist(), seen.max(axis=0).tolist()]
         return flat
 
     def _figure(self) -> Figure:

@@ -27,7 +27,7 @@ def phase_chains(study: Study) -> Canvas:
     for action, frames, (x, y) in zip(actions, spent, starts, strict=True):
         canvas.text(x, y - 8, action, bold=True, room=width)
         canvas.box(x, y + _PHASE[1] + 2, width, 3, TINT)
-        for phase, share in enumerate(frames / max(frames.max(), 1)):
+        for phase, share in enumerate(frames / frames.max(initial=1)):
             length = share * (_PHASE[0] - 6)
             left = x + (phase + 0.5) * _PHASE[0] - length / 2
             canvas.box(left, y + _PHASE[1] + 2, length, 3, GREY)

@@ -15,7 +15,7 @@ def spread(clips: Clips, among: Ints, most: int, kinds: Ints | None = None) -> I
     while keys:
         rows = rows.iloc[np.argsort(rows.groupby(keys).cumcount().to_numpy(), kind="stable")]
         keys.pop()
-    return np.sort(rows.index[:most])
+    return np.asarray(np.sort(rows.index[:most]))
 
 
 def sample_of(clips: Clips, most: int, among: Ints | None = None) -> Clips:

@@ -81,7 +81,7 @@ class Sticks(NamedTuple):
         others = (joint for joint in self.joints if joint not in (*skeleton.JOINTS, PATH))
         names = [*skeleton.available(self.joints), *others]
         x, y, z = np.moveaxis(skeleton.select(frames, self.joints, names), -1, 0)
-        turn = np.radians(view) + self.facing
+        turn = np.radians(np.asarray(view, float)) + self.facing
         # Whoever faces us has their right on our left; a flat picture is like that already.
         across = x if self.flat else -x * np.cos(turn) - z * np.sin(turn)
         return names, np.stack([across, -y], axis=-1)

@@ -76,7 +76,9 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
     marks, durations = marks_of(clips, events), clips.durations
     lengths = [mark.end - mark.start for clip in chosen for mark in marks[clip]]
     usual = float(np.median(lengths)) if lengths else np.inf
-    seconds = max(1.0, min(durations[chosen].max(), 10 * np.ceil(_SPANS_A_LINE * usual / 10)))
+    seconds = max(
+        1.0, min(float(durations[chosen].max()), 10 * float(np.ceil(_SPANS_A_LINE * usual / 10)))
+    )
     lines: dict[tuple[int, int], list[Mark]] = {
         (clip, line): [] for clip in chosen for line in range(int(durations[clip] // seconds) + 1)
     }
@@ -90,7 +92,7 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
     canvas, labelled = Canvas(), bool(true_spans(clips))
     for row, (clip, line) in enumerate(drawn):
         start, y = line * seconds, row * _LINE
-        end = min(start + seconds, durations[clip])
+        end = min(start + seconds, float(durations[clip]))
         canvas.text(-8, y - 5, clips.name[clip], "right", bold=True, room=_NAME_ROOM)
         canvas.text(-8, y + 6, f"{start:,.0f} to {end:,.0f} s", "right", size=7, colour=GREY)
         _draw_line(canvas, lines[clip, line], y, (start, end), _WIDTH / seconds)

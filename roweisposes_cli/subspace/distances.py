@@ -16,7 +16,7 @@ def squared_euclidean(frames: Floats, means: Floats) -> Floats:
     squares = frames @ (-2 * means.T)
     squares += np.einsum("pd,pd->p", means, means)
     squares += np.einsum("fd,fd->f", frames, frames)[:, None]
-    return np.maximum(squares, 0, out=squares)
+    return np.asarray(np.maximum(squares, 0, out=squares))
 
 
 def squared_mahalanobis(frames: Floats, means: Floats, whiteners: Floats) -> Floats:
@@ -33,7 +33,7 @@ def pose_whiteners(
     A `relative` ridge is a share of the mean variance within poses.
     """
     deviations = (frames - means[poses]).astype(np.float64)
-    variance = max(np.mean(deviations**2), LEAST_RIDGE * np.var(means, axis=0).mean())
+    variance = max(float(np.mean(deviations**2)), LEAST_RIDGE * float(np.var(means, axis=0).mean()))
     ridge = max(ridge * variance if relative else ridge, LEAST_RIDGE * variance)
     own = (deviations[poses == pose] for pose in range(len(means)))
     spreads, axes = np.linalg.eigh([rows.T @ rows / max(len(rows) - 1, 1) for rows in own])

@@ -46,7 +46,7 @@ class PoseSpace(NamedTuple):
 
     def embed(self, vectors: Floats) -> Floats:
         """Roweisposes, eq. 18."""
-        embedded = vectors @ self.projection
+        embedded: Floats = vectors @ self.projection
         embedded -= self.center
         return embedded
 

@@ -57,7 +57,7 @@ def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
     if texts or not len(rows):
         return rows
     # With nothing but coordinates, an empty row is how a frame without a person is written.
-    if empty := rows[-1] + 1 - len(rows):
+    if empty := int(rows[-1]) + 1 - len(rows):
         log.info(f"Took {counted(empty, 'row')} of empty cells for frames where no one was seen.")
     return np.arange(rows[-1] + 1)
 
