@@ -40,6 +40,11 @@ def medians(values: Floats, offsets: Ints) -> Floats:
     return np.asarray(np.concatenate(list(runs))[middles])
 
 
+def in_order(labels: Texts) -> list[str]:
+    """The distinct labels, in order of appearance."""
+    return list(dict.fromkeys(labels.tolist()))
+
+
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices of at most `size` that cover `range(count)`."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -83,6 +83,11 @@ def filling(folder: Path) -> Iterator[Path]:
                 path.rmdir()
 
 
+def relative_path(path: Path, folder: Path) -> str:
+    """How a result in `folder` names one of its inputs, so that the two can move together."""
+    return os.path.relpath(path.resolve(), folder.resolve())
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, get_type_hints
 import numpy as np
 
 from roweisposes_cli import artifacts
-from roweisposes_cli.arrays import Bools, Floats, Ints, Texts, blocks
+from roweisposes_cli.arrays import Bools, Floats, Ints, Texts, blocks, in_order
 from roweisposes_cli.clips import Clips, Coordinates
 from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.config import stored_config
@@ -202,7 +202,7 @@ class Recognizer:
 
 def origin_of(corpus: Corpus, train: Ints) -> Origin:
     clips = corpus.features
-    subjects = tuple(filter(None, dict.fromkeys(clips.subject[train].tolist())))
+    subjects = tuple(filter(None, in_order(clips.subject[train])))
     digests, shortest = clips.digest[train], int(clips.lengths[train].min())
     return Origin(corpus.rig, clips.coordinates, clips.reading, subjects, digests, shortest)
 

@@ -69,6 +69,12 @@ def select(frames: Floats, present: Sequence[str], wanted: Sequence[str]) -> Flo
     return chosen
 
 
+def other_side(joint: str) -> str:
+    """The joint that this one becomes in a mirror."""
+    side, _, part = joint.partition("_")
+    return {"left": f"right_{part}", "right": f"left_{part}"}.get(side, joint)
+
+
 def bones(joints: Sequence[str]) -> list[tuple[int, int]]:
     """(inner, outer) places in `joints`: each of our joints, tied to its nearest ancestor there."""
     pairs = []

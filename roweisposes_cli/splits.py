@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Ints, Texts
+from roweisposes_cli.arrays import Ints, Texts, in_order
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError, listing
 
@@ -54,11 +54,6 @@ def inner_folds(clips: Clips, train: Ints, count: int, seed: int) -> list[Fold]:
     if len(set(subject)) > 1:
         return _folds(train, _deal(subject, count, seed))
     return _folds(train, _stratify(clips.action[train], count, seed))
-
-
-def in_order(labels: Texts) -> list[str]:
-    """The distinct labels, in order of appearance."""
-    return list(dict.fromkeys(labels.tolist()))
 
 
 def _folds(among: Ints, number: Ints) -> list[Fold]:

@@ -1,6 +1,5 @@
 """Each stage as a function from files to files, and `run`, which chains them."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -216,4 +215,4 @@ def _write(
 
 
 def _relative(folder: Path, **files: Path) -> dict[str, str]:
-    return {role: os.path.relpath(path.resolve(), folder.resolve()) for role, path in files.items()}
+    return {role: artifacts.relative_path(path, folder) for role, path in files.items()}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from roweisposes_cli import poses
-from roweisposes_cli.arrays import Ints, blocks
+from roweisposes_cli.arrays import Ints, blocks, in_order
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.confidence import Calibration
 from roweisposes_cli.corpus import Corpus
@@ -18,7 +18,7 @@ from roweisposes_cli.poses.labels import Labelled, numbered
 from roweisposes_cli.recognizer import Recognizer, origin_of
 from roweisposes_cli.resources import one_blas_thread
 from roweisposes_cli.settings import Config
-from roweisposes_cli.splits import in_order, inner_folds
+from roweisposes_cli.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
 FRAMES_AT_ONCE = 8192

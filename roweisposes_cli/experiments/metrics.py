@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.arrays import Bools, Floats, Ints, Texts
-from roweisposes_cli.splits import in_order
+from roweisposes_cli.arrays import Bools, Floats, Texts, in_order
 
 CALIBRATION_BINS = 10
 
@@ -28,10 +27,8 @@ def rates(truth: Texts, predicted: Texts) -> Metrics:
     }
 
 
-def mean_by(labels: Texts | Ints, values: Bools | Floats) -> dict[Any, float]:
-    return {
-        label: float(values[labels == label].mean()) for label in dict.fromkeys(labels.tolist())
-    }
+def mean_by(labels: Texts, values: Bools | Floats) -> dict[str, float]:
+    return {label: float(values[labels == label].mean()) for label in in_order(labels)}
 
 
 def interval(values: Sequence[float]) -> list[float] | None:

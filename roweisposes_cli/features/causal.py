@@ -10,7 +10,7 @@ from roweisposes_cli.arrays import Floats
 from roweisposes_cli.clips import Clips
 from roweisposes_cli.errors import UserError
 from roweisposes_cli.preprocess.causal import RATE, Tracker
-from roweisposes_cli.skeleton import SIDES
+from roweisposes_cli.skeleton import SIDES, other_side
 
 # Counts are in ticks. A moment is judged this much later, once its outcome has begun to show.
 AHEAD = 5
@@ -168,11 +168,6 @@ def _lines_of(joints: tuple[str, ...]) -> _Lines:
     rightward = sum((row[end] - row[start] for start, end in across), np.zeros(len(joints)))
     matrix = [*(row[end] - row[start] for start, end in lines), row["root"], rightward]
     twins = np.eye(len(lines) + 1)
-    mirrored = [tuple(map(_other_side, line)) for line in lines]
+    mirrored = [tuple(map(other_side, line)) for line in lines]
     twins[:-1, :-1] = [[(a == b) - (a == b[::-1]) for a in lines] for b in mirrored]
     return _Lines(np.array(matrix), len(limbs), twins)
-
-
-def _other_side(joint: str) -> str:
-    side, _, part = joint.partition("_")
-    return {"left": f"right_{part}", "right": f"left_{part}"}.get(side, joint)

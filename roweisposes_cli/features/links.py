@@ -7,7 +7,7 @@ import numpy as np
 
 from roweisposes_cli.arrays import Floats, Ints, per_axis
 from roweisposes_cli.errors import UserError
-from roweisposes_cli.skeleton import SIDES
+from roweisposes_cli.skeleton import SIDES, other_side
 
 LINKS = (
     ("hip_center", "shoulder_center"),
@@ -55,7 +55,7 @@ def links_of(joints: tuple[str, ...]) -> Links:
             else np.zeros(len(joints), np.float32)
         )
 
-    mirrored = [(_other_side(start), _other_side(end)) for start, end in ends]
+    mirrored = [(other_side(start), other_side(end)) for start, end in ends]
     upward = line("left_base", "shoulder_center") + line("right_base", "shoulder_center")
     lines = [*(line(*pair) for pair in ends), line("left_shoulder", "right_shoulder"), upward]
     return Links(
@@ -63,10 +63,5 @@ def links_of(joints: tuple[str, ...]) -> Links:
         twins=np.array(
             [ends.index(pair) if pair in ends else own for own, pair in enumerate(mirrored)]
         ),
-        flips=np.array([-1 if _other_side(start) == end else 1 for start, end in ends]),
+        flips=np.array([-1 if other_side(start) == end else 1 for start, end in ends]),
     )
-
-
-def _other_side(joint: str) -> str:
-    side, _, part = joint.partition("_")
-    return f"{SIDES[side == 'left']}_{part}" if side in SIDES else joint

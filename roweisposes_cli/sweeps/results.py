@@ -1,7 +1,6 @@
 """The files that sum up a finished sweep: results.parquet, best.toml and sweep.json."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -43,7 +42,7 @@ def write_results(
 
 def _source(dataset: Dataset, folder: Path) -> dict[str, Any]:
     def relative(path: Path | None) -> str | None:
-        return os.path.relpath(path.resolve(), folder.resolve()) if path else None
+        return artifacts.relative_path(path, folder) if path else None
 
     return {
         "name": dataset.name,
