@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from roweisposes_cli import artifacts
 from roweisposes_cli.clips import Clips
-from roweisposes_cli.features import Vectors, describe, lift_for
+from roweisposes_cli.features import Description, Vectors, describe, lift_for
 from roweisposes_cli.preprocess import Rig, preprocess
 from roweisposes_cli.settings import Config
 
@@ -50,15 +50,14 @@ class Corpus:
                 results[part] = result
         return result
 
+    def description(self, config: Config) -> Description:
+        settings = (config.features.kind, config.features.frames, config.features.lift > 0)
+        return self.shared("describe", settings, lambda: describe(self.features, config))
+
     def vectors(self, config: Config) -> Vectors:
-        settings = config.features
-        description = self.shared(
-            "describe",
-            (settings.kind, settings.frames, settings.lift > 0),
-            lambda: describe(self.features, config),
-        )
+        description = self.description(config)
         return self.shared(
             "lift",
-            (settings, config.seed),
+            (config.features, config.seed),
             lambda: Vectors(description, lift_for(self.features, description, config)).kept(),
         )

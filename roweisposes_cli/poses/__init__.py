@@ -53,7 +53,7 @@ def label_all(corpus: Corpus, config: Config) -> PoseLabels:
     """The labels that `label-poses` writes. Phases are those from before any realignment."""
     if corpus.features.pose_labels:
         return corpus.features.pose_labels
-    description, everything = corpus.vectors(config).description, np.arange(len(corpus.features))
+    description, everything = corpus.description(config), np.arange(len(corpus.features))
     if config.poses.method == "keyposes":
         rows, poses, names, _ = label(corpus, everything, config)
     elif config.live:

@@ -45,7 +45,7 @@ def as_found(corpus: Corpus, clips: Ints, config: Config, found: Ints) -> Labell
 
 def clip_poses(corpus: Corpus, clips: Ints, config: Config) -> Cut:
     actions, action = numbered(corpus.features.action[clips])
-    rows, offsets = corpus.vectors(config).description.rows_of(clips)
+    rows, offsets = corpus.description(config).rows_of(clips)
     poses = phases.equal_phases(np.diff(offsets), action, config.poses.phases)
     return Cut(rows, poses, _phase_names(actions, config.poses.phases), np.diff(offsets))
 
