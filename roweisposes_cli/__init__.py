@@ -7,11 +7,11 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that the command line starts without the numerical libraries.
 _EXPORTS = {
-    "Clips": "clips",
+    "Clips": "data.clips",
     "RDA": "estimator",
     "Roweisposes": "estimator",
     "Stream": "live.stream",
-    "UserError": "errors",
+    "UserError": "core.errors",
     "load_clips": "readers",
 }
 __all__ = list(_EXPORTS)

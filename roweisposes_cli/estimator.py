@@ -17,15 +17,16 @@ from sklearn.base import (
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from roweisposes_cli import artifacts, training
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips
 from roweisposes_cli.config import flatten, load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import from_arrays
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked
-from roweisposes_cli.recognizer import Predictions, Recognizer
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.recognizer import Predictions, Recognizer
 from roweisposes_cli.subspace.rda import normalised, roweis_directions
 from roweisposes_cli.subspace.scatter import Scatter
 

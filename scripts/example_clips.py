@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from roweisposes_cli import Clips, synthetic
+from roweisposes_cli import Clips
+from roweisposes_cli.data import synthetic
 
 
 def write(clip: Clips, path: Path) -> None:

@@ -8,10 +8,10 @@ import click
 import matplotlib
 
 from roweisposes_cli.config import Choice
-from roweisposes_cli.datasets import AUTHORS, data_folder
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.resources import usable_cpus
+from roweisposes_cli.data.downloads import AUTHORS, data_folder
 from roweisposes_cli.report import write_report
-from roweisposes_cli.resources import usable_cpus
 from roweisposes_cli.sweeps import Options, sweep
 from roweisposes_cli.sweeps.plan import Dataset, grid, make_plan
 

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from roweisposes_cli import synthetic
 from roweisposes_cli.cli import cli
-from roweisposes_cli.clips import PoseLabels
 from roweisposes_cli.config import load_config, with_settings
+from roweisposes_cli.data import synthetic
+from roweisposes_cli.data.clips import PoseLabels
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None)
 settings.load_profile("quick")

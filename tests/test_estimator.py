@@ -14,8 +14,8 @@ from sklearn.model_selection import (
 from sklearn.utils.estimator_checks import check_estimator
 
 from roweisposes_cli import RDA, Roweisposes, UserError
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.recognition.corpus import Corpus
 
 SMALL = {"features.lift": 64}
 

@@ -10,7 +10,7 @@ import click
 
 from roweisposes_cli import __version__
 from roweisposes_cli.cli import recognise, research, stages
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.errors import UserError, log
 
 _SECTIONS = {
     "From recordings to a recogniser": [stages.demo, stages.run, recognise.predict, stages.inspect],

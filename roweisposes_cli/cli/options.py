@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 
 Command = Callable[..., Any]
 
@@ -30,7 +30,7 @@ def output_option(metavar: str, what: str, **settings: Any) -> Callable[[Command
 
 
 def _cpus(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
-    from roweisposes_cli.resources import usable_cpus
+    from roweisposes_cli.core.resources import usable_cpus
 
     return jobs or usable_cpus()
 

@@ -11,7 +11,7 @@ import click
 from roweisposes_cli.cli import render
 from roweisposes_cli.cli.options import PATH, Command, json_option, keep_inputs, output_option, show
 from roweisposes_cli.cli.reading import reading_options
-from roweisposes_cli.errors import log
+from roweisposes_cli.core.errors import log
 
 table_option = output_option(
     "FILE", "Also write a .csv, .tsv, .json or .parquet file.", required=False
@@ -54,9 +54,9 @@ def predict(
 
     SOURCE is read as the training data was, unless you give other reading options.
     """
-    from roweisposes_cli import tables
+    from roweisposes_cli.core import tabulate
     from roweisposes_cli.readers import load_like
-    from roweisposes_cli.recognizer import Recognizer
+    from roweisposes_cli.recognition.recognizer import Recognizer
 
     keep_inputs(output, model, *sources, reading.get("manifest"))
     recognizer = Recognizer.load(model)
@@ -69,7 +69,7 @@ def predict(
         for row in recognizer.answers(clips, reject=reject):
             rows.append(row | {"clip": f"{folder.as_posix()}/{row['clip']}".removeprefix("./")})
     if output:
-        tables.write_rows(output, "answers", list(rows[0]), rows)
+        tabulate.write_rows(output, "answers", list(rows[0]), rows)
     show(rows, as_json, render.answers)
 
 
@@ -93,10 +93,10 @@ def spot(
     **options: float | None,
 ) -> None:
     """Find timed actions in long recordings."""
-    from roweisposes_cli import artifacts, tables
+    from roweisposes_cli.core import artifacts, tabulate
     from roweisposes_cli.live import stream
     from roweisposes_cli.readers import load_like
-    from roweisposes_cli.recognizer import Recognizer
+    from roweisposes_cli.recognition.recognizer import Recognizer
 
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
@@ -109,7 +109,7 @@ def spot(
     clips = load_like(source, recognizer.origin.reading, **reading | whole)
     events = stream.spot(recognizer, clips, **options)
     if output:
-        tables.write_rows(output, "events", stream.SPOT_COLUMNS, events)
+        tabulate.write_rows(output, "events", stream.SPOT_COLUMNS, events)
     if report:
         from roweisposes_cli.report.timeline import write_timeline_page
 
@@ -130,7 +130,7 @@ def stream(model: Path, reading: dict[str, Any], **options: Any) -> None:
     keep sending rows with a time and empty coordinates, so that the loss is reported at once.
     """
     from roweisposes_cli.live.lines import events_of_lines
-    from roweisposes_cli.recognizer import Recognizer
+    from roweisposes_cli.recognition.recognizer import Recognizer
 
     text = click.open_file("-", encoding="utf-8", errors="replace")
     try:

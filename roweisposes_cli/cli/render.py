@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from roweisposes_cli.errors import counted, listing
-from roweisposes_cli.tables import as_text, percent
+from roweisposes_cli.core.errors import counted, listing
+from roweisposes_cli.core.tabulate import as_text, percent
 
 Value = dict[str, Any]
 

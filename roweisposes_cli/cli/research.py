@@ -17,7 +17,7 @@ from roweisposes_cli.cli.options import (
     show,
 )
 from roweisposes_cli.cli.reading import reading_options
-from roweisposes_cli.errors import UserError, counted, log
+from roweisposes_cli.core.errors import UserError, counted, log
 
 if TYPE_CHECKING:
     from roweisposes_cli.config import Choice
@@ -122,7 +122,7 @@ def reproduce(table: str, output: Path, seeds: int, jobs: int, as_json: bool) ->
 
     It downloads nothing: the data is looked for in $ROWEISPOSES_DATA, where `fetch` puts it.
     """
-    from roweisposes_cli.experiments import reproduce
+    from roweisposes_cli.workflows import reproduce
 
     make = reproduce.table1 if table == "table1" else reproduce.body_states
     result = make(output, seeds, jobs)
@@ -147,13 +147,13 @@ def fetch(names: tuple[str, ...], mirror: str | None, as_json: bool) -> None:
 
     They go to $ROWEISPOSES_DATA, or else to your cache folder.
     """
-    from roweisposes_cli import datasets
+    from roweisposes_cli.data import downloads
 
     commands = {}
-    for name in names or datasets.AUTHORS:
-        datasets.fetch(datasets.AUTHORS[name], mirror or datasets.MIRROR)
-        commands[name] = datasets.AUTHORS[name].run_command
-    log.info(f"The files are in {datasets.data_folder()}, and their ids are right. To use them:")
+    for name in names or downloads.AUTHORS:
+        downloads.fetch(downloads.AUTHORS[name], mirror or downloads.MIRROR)
+        commands[name] = downloads.AUTHORS[name].run_command
+    log.info(f"The files are in {downloads.data_folder()}, and their ids are right. To use them:")
     show(commands, as_json, lambda _: "\n".join(commands.values()))
 
 
@@ -177,6 +177,6 @@ def report(folder: Path, as_json: bool) -> None:
 @json_option
 def compare(first: Path, second: Path, as_json: bool) -> None:
     """Say whether one run really beats another on the same clips."""
-    from roweisposes_cli.experiments.compare import compare
+    from roweisposes_cli.evaluation.compare import compare
 
     show(compare(first, second), as_json, render.comparison)

@@ -19,7 +19,7 @@ from roweisposes_cli.cli.options import (
     show,
 )
 from roweisposes_cli.cli.reading import reading_options
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.errors import UserError, log
 
 if TYPE_CHECKING:
     from roweisposes_cli.config import Choice
@@ -34,8 +34,8 @@ SYNTHETIC = "These clips are synthetic, so the figures say nothing about real re
 @json_option
 def ingest(source: Path, output: Path, reading: dict[str, Any], as_json: bool) -> None:
     """Read a file or folder of recordings into clips.npz."""
-    from roweisposes_cli import summaries
     from roweisposes_cli.readers import load_clips
+    from roweisposes_cli.workflows import summaries
 
     keep_inputs(output, source, reading.get("manifest"))
     clips = load_clips(source, **reading)
@@ -50,7 +50,7 @@ def ingest(source: Path, output: Path, reading: dict[str, Any], as_json: bool) -
 @json_option
 def preprocess(clips: Path, output: Path, choice: "Choice", as_json: bool) -> None:
     """Repair gaps, and remove place, facing and body size."""
-    from roweisposes_cli import stages
+    from roweisposes_cli.workflows import stages
 
     keep_inputs(output, clips, choice.source)
     show(stages.preprocess(clips, output, choice.resolve()), as_json, render.artifact)
@@ -77,7 +77,7 @@ def label_poses(
     as_json: bool,
 ) -> None:
     """Give frames their poses: phases, key poses or your labels."""
-    from roweisposes_cli import stages
+    from roweisposes_cli.workflows import stages
 
     if bool(output) == bool(template) or (template and pose_labels):
         raise click.UsageError("Give either -o FILE, or --template DIR without --pose-labels.")
@@ -99,7 +99,7 @@ def label_poses(
 @json_option
 def train(features: Path, poses: Path, output: Path, choice: "Choice", as_json: bool) -> None:
     """Learn the pose subspace and the HMMs from all clips."""
-    from roweisposes_cli import stages
+    from roweisposes_cli.workflows import stages
 
     keep_inputs(output, features, poses, choice.source)
     show(
@@ -137,7 +137,7 @@ def evaluate(
     Each subject is left out in turn. --set evaluate.split=5 makes five folds of subjects, and
     --set evaluate.split=[anna,ben] tests on those two.
     """
-    from roweisposes_cli import stages
+    from roweisposes_cli.workflows import stages
 
     if model and not poses:
         metrics = stages.evaluate_model(model, source, reading, output, choice)
@@ -174,8 +174,8 @@ def run(
     \b
     roweisposes run my_clips --pattern '{action}/{subject}_{trial}.csv' -o out
     """
-    from roweisposes_cli import stages
     from roweisposes_cli.readers import load_clips
+    from roweisposes_cli.workflows import stages
 
     for name in stages.RUN_FILES:
         keep_inputs(output / name, pose_labels, reading.get("manifest"))
@@ -193,7 +193,8 @@ def run(
 @json_option
 def demo(output: Path, choice: "Choice", no_report: bool, jobs: int, as_json: bool) -> None:
     """Try it on generated clips, with no download."""
-    from roweisposes_cli import stages, synthetic
+    from roweisposes_cli.data import synthetic
+    from roweisposes_cli.workflows import stages
 
     config = choice.resolve()
     generate = synthetic.generate_untrimmed if config.live else synthetic.generate
@@ -222,7 +223,7 @@ def inspect(
     source: Path, plot: Path | None, names: tuple[str, ...], reading: dict[str, Any], as_json: bool
 ) -> None:
     """Show what recordings, or any file of ours, hold."""
-    from roweisposes_cli import summaries
+    from roweisposes_cli.workflows import summaries
 
     if names and not plot:
         raise click.UsageError("--clip says what --plot draws; add --plot FILE.")

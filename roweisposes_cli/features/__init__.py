@@ -5,13 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, blocks, norms, offsets_of, owners, ranges
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, norms, offsets_of, owners, ranges
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.features import causal, motion, static
 from roweisposes_cli.features.link_lift import LinkLift
 from roweisposes_cli.features.links import links_of
 from roweisposes_cli.features.resample import active_spans, resample
-from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.lift import Lift
 
 _STATIC = {"positions": static.positions, "angles": static.angles, "hoj3d": static.hoj3d}

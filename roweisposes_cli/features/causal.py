@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.anatomy import SIDES, other_side
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.preprocess.causal import RATE, Tracker
-from roweisposes_cli.skeleton import SIDES, other_side
 
 # Counts are in ticks. A moment is judged this much later, once its outcome has begun to show.
 AHEAD = 5

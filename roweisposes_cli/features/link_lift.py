@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.features.links import Links
 from roweisposes_cli.features.motion import KINDS
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, per_axis
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.skeleton import SIDES, other_side
+from roweisposes_cli.core.arrays import Floats, Ints, per_axis
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.anatomy import SIDES, other_side
 
 LINKS = (
     ("hip_center", "shoulder_center"),

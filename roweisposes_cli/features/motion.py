@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, cross, unit
+from roweisposes_cli.core.arrays import Floats, cross, unit
 from roweisposes_cli.features.links import Links
 from roweisposes_cli.features.resample import Resampled
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, medians, norms, owners, per_axis
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.core.arrays import Floats, Ints, medians, norms, owners, per_axis
+from roweisposes_cli.data.clips import Clips
 
 # An end is still until it has moved this share of its furthest excursion,
 STILL_SHARE = 0.1

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Floats, unit
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats, unit
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.preprocess.align import turned
 
 _HIPS = ("left_hip", "right_hip")
@@ -22,8 +22,8 @@ def positions(joints: Floats, names: Sequence[str]) -> Floats:
 
 
 def bone_directions(joints: Floats, names: Sequence[str]) -> Floats:
-    """Unit vectors along `skeleton.bones(names)`: (..., n_bones, 3)."""
-    if not (bones := skeleton.bones(names)):
+    """Unit vectors along `Skeleton(tuple(names)).bones`: (..., n_bones, 3)."""
+    if not (bones := Skeleton(tuple(names)).bones):
         raise UserError("No bone links any two of preprocess.joints. Keep more joints.")
     inner, outer = np.transpose(bones)
     return unit(joints[..., outer, :] - joints[..., inner, :])
@@ -35,7 +35,7 @@ def angles(joints: Floats, names: Sequence[str]) -> Floats:
     Angles at joints alone could not tell standing from lying, or an arm ahead from one behind.
     """
     directions = bone_directions(joints, names)
-    ends = [set(bone) for bone in skeleton.bones(names)]
+    ends = [set(bone) for bone in Skeleton(tuple(names)).bones]
     meeting = [(a, b) for a, b in combinations(range(len(ends)), 2) if ends[a] & ends[b]]
     cosines = [np.einsum("fi,fi->f", directions[:, a], directions[:, b]) for a, b in meeting]
     cosines += [directions[..., 1], -directions[..., 2]]

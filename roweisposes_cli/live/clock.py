@@ -1,7 +1,7 @@
 """A stream's timestamps, freed of single wild ones and of resets."""
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import log
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import log
 from roweisposes_cli.preprocess.causal import LOST_SECONDS
 
 Timed = tuple[float, Floats]

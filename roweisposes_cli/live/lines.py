@@ -5,12 +5,12 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any
 
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.live.stream import Event, Stream
 from roweisposes_cli.readers.rows import RowParser
 from roweisposes_cli.readers.table import starts_table
 from roweisposes_cli.readers.tables.sheet import MAX_TITLE_LINES, split_header
-from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.recognition.recognizer import Recognizer
 
 LONGEST_LINE = 1_000_000
 # A stream that has got nowhere after this many rows never will, and silence would hide that.

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.features.causal import AHEAD, Describer, movement
 from roweisposes_cli.live.tokens import Tokens, Visit
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.preprocess.causal import RATE
-from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.recognition.recognizer import Recognizer
 
 # An action that stays in its last phase for this share of its least duration is taken as over.
 LINGERING = 0.7

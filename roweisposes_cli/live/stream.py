@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.layouts import native_names
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.features.causal import AHEAD
 from roweisposes_cli.live.clock import SteadyClock, Timed
 from roweisposes_cli.live.spotter import Spotted, Spotter
@@ -20,10 +22,8 @@ from roweisposes_cli.preprocess import seen_joints
 from roweisposes_cli.preprocess.causal import LOST_SECONDS, RATE, Tracker
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.in_memory import for_arrays
-from roweisposes_cli.readers.layouts import native_names
 from roweisposes_cli.readers.options import Options, checked
-from roweisposes_cli.recognizer import Recognizer
-from roweisposes_cli.skeleton import require
+from roweisposes_cli.recognition.recognizer import Recognizer
 
 # An action is reported as under way once it has got this far, and cancelled when it has been
 # off the best path for this many seconds.
@@ -203,7 +203,7 @@ def loop_of(recognizer: Recognizer) -> LoopModel:
 def check_spottable(recognizer: Recognizer, clips: Clips) -> None:
     loop_of(recognizer)
     recognizer.check_coordinates(clips.coordinates)
-    require(recognizer.origin.rig.joints, seen_joints(clips))
+    Skeleton(seen_joints(clips)).require(recognizer.origin.rig.joints)
 
 
 def spot(recognizer: Recognizer, clips: Clips, **options: float | None) -> list[Event]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, ranges
+from roweisposes_cli.core.arrays import Floats, Ints, ranges
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.sequence.decode import Chains, moves
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from roweisposes_cli.arrays import Bools, Floats
+from roweisposes_cli.core.arrays import Bools, Floats
 
 
 class Scores(NamedTuple):

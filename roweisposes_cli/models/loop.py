@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.settings import Config
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.subspace.space import PoseSpace
 
 # For an action, a body is still while it moves less than this share of that action's usual peak.

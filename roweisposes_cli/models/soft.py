@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, unit
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, unit
 from roweisposes_cli.models import Scores
 from roweisposes_cli.sequence.decode import Chains, log_likelihoods
-from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.scatter import Scatter
 from roweisposes_cli.subspace.space import PoseSpace
 

@@ -4,9 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Bools, Floats, Ints, Texts, offsets_of, owners, ranges
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, Texts, offsets_of, owners, ranges
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.features import Vectors
 from roweisposes_cli.models import Scores
 from roweisposes_cli.poses import keyposes
@@ -14,7 +15,6 @@ from roweisposes_cli.poses.labels import Labelled
 from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
 from roweisposes_cli.sequence.trajectories import trajectory_histograms
 from roweisposes_cli.sequence.windowing import kept_frames
-from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.distances import squared_euclidean
 from roweisposes_cli.subspace.space import PoseSpace
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from roweisposes_cli.arrays import Ints, in_order
-from roweisposes_cli.clips import PoseLabels
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError, listing
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Ints, in_order
+from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.data.clips import PoseLabels
 from roweisposes_cli.poses import cuts, keyposes
 from roweisposes_cli.poses.labels import Labelled
-from roweisposes_cli.settings import Config
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.subspace.scatter import Scatter
 
 

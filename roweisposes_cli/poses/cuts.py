@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, Texts, ranges
-from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.poses import phases, spans
 from roweisposes_cli.poses.labels import Labelled, numbered
-from roweisposes_cli.settings import Config
+from roweisposes_cli.recognition.corpus import Corpus
 
 MOST_KEPT_MOMENTS = 100
 

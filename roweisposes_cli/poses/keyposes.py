@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, owners
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.core.arrays import Floats, Ints, owners
+from roweisposes_cli.data.clips import Clips
 
 RESTARTS = 20
 

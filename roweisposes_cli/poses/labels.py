@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Ints, Texts
+from roweisposes_cli.core.arrays import Ints, Texts
 from roweisposes_cli.subspace.scatter import Scatter
 
 

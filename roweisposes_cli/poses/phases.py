@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, blocks, ranges
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, ranges
 from roweisposes_cli.features import Vectors
 from roweisposes_cli.sequence.decode import Chains, best_paths
 from roweisposes_cli.subspace.rda import ridge_solver

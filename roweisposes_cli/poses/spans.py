@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, Texts, ranges
-from roweisposes_cli.clips import Clips, Spans
-from roweisposes_cli.errors import UserError, listing
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints, Texts, ranges
+from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.data.clips import Clips, Spans
 from roweisposes_cli.features import Vectors
 from roweisposes_cli.features.causal import movement
 from roweisposes_cli.poses.keyposes import cluster
 from roweisposes_cli.preprocess.causal import RATE
-from roweisposes_cli.settings import Config
 from roweisposes_cli.subspace.distances import squared_euclidean
 
 # This many ticks just before and just after an action are poses of their own, which sharpens

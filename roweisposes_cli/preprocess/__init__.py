@@ -9,13 +9,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Bools, Floats, blocks, per_axis
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError, counted, listing, log
+from roweisposes_cli.config.settings import Preprocess
+from roweisposes_cli.core.arrays import Bools, Floats, blocks, per_axis
+from roweisposes_cli.core.errors import UserError, counted, listing, log
+from roweisposes_cli.data import anatomy
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.missing import is_whole, missing_readings
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.preprocess import align
-from roweisposes_cli.preprocess.repair import interpolate_gaps, is_whole, missing_readings
-from roweisposes_cli.settings import Preprocess
+from roweisposes_cli.preprocess.repair import interpolate_gaps
 
 PATH = "root_path"
 SHOULDERS = ("left_shoulder", "right_shoulder")
@@ -24,7 +26,7 @@ _MAIN_JOINTS = (
     *("hip_center", "shoulder_center", "head"),
     *(
         f"{side}_{part}"
-        for side in skeleton.SIDES
+        for side in anatomy.SIDES
         for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
     ),
 )
@@ -38,8 +40,8 @@ class Rig(NamedTuple):
 
     @classmethod
     def choose(cls, present: tuple[str, ...], settings: Preprocess) -> Self:
-        skeleton.require(SHOULDERS, present)
-        known = skeleton.available(present)
+        Skeleton(tuple(present)).require(SHOULDERS)
+        known = Skeleton(tuple(present)).available
         kept = settings.joints or [joint for joint in _MAIN_JOINTS if joint in known]
         if not settings.joints and settings.align == "clip":
             kept = [*kept, *(hand for hand in ("left_hand", "right_hand") if hand in present)]
@@ -100,9 +102,9 @@ def preprocess(
     """Features of each clip. Nothing is learned from one clip for another."""
     present = seen_joints(clips)
     rig = rig or Rig.choose(present, settings)
-    skeleton.require(rig.needed, clips.joints)
+    Skeleton(clips.joints).require(rig.needed)
     if present != clips.joints and (
-        unseen := [j for j in rig.needed if not skeleton.sources(j, present)]
+        unseen := [j for j in rig.needed if not Skeleton(tuple(present)).sources(j)]
     ):
         raise UserError(
             f"No frame of {listing(clips.name, 3)} shows {listing(unseen)}, which this config or "
@@ -147,7 +149,7 @@ def _measures(rig: Rig, spine_size: bool) -> Floats:
     lines = [
         *((0, joint) for joint in range(len(rig.joints))),
         tuple(map(rig.needed.index, SHOULDERS)),
-        *(spine if spine_size else skeleton.bones(rig.needed) or spine),
+        *(spine if spine_size else Skeleton(rig.needed).bones or spine),
     ]
     rows = np.eye(len(rig.needed))
     return per_axis(np.array([rows[end] - rows[start] for start, end in lines]))
@@ -158,7 +160,7 @@ def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
     missing = missing_readings(clips.frames, clips.joints)
     readings = np.where(missing[..., None], np.nan, clips.frames) if missing.any() else clips.frames
     names = [joint if joint in present else "" for joint in clips.joints]
-    return skeleton.select(readings, names, rig.needed)
+    return Skeleton(tuple(names)).select(readings, rig.needed)
 
 
 def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
@@ -171,8 +173,8 @@ def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
 
 
 def _attach_unseen(clips: Clips, points: Floats, rig: Rig) -> None:
-    inner_of = {outer: inner for inner, outer in skeleton.bones(rig.needed)}
-    for joint in (joint for joint in skeleton.JOINTS if joint in rig.needed):
+    inner_of = {outer: inner for inner, outer in Skeleton(rig.needed).bones}
+    for joint in (joint for joint in anatomy.JOINTS if joint in rig.needed):
         outer = rig.needed.index(joint)
         if outer in inner_of and joint not in (rig.joints[0], *SHOULDERS):
             unseen = np.isnan(points[:, outer, 0])

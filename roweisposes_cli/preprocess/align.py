@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, medians, owners
+from roweisposes_cli.core.arrays import Floats, Ints, medians, owners
 
 
 class Body(NamedTuple):

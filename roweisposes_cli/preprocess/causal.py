@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.errors import listing, log
-from roweisposes_cli.preprocess.repair import missing_readings
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.errors import listing, log
+from roweisposes_cli.data.missing import missing_readings
+from roweisposes_cli.data.skeleton import Skeleton
 
 RATE = 15  # ticks a second, whatever the tracker's own rate
 # A shorter gap is bridged; after a longer one, the person is lost.
@@ -28,8 +28,8 @@ class Tracker:
     """Frames at any times, with any gaps, in; whole bodies at `RATE` out."""
 
     def __init__(self, present: Sequence[str], wanted: Sequence[str]) -> None:
-        skeleton.require(wanted, present)
-        groups = [skeleton.sources(joint, tuple(present)) for joint in wanted]
+        Skeleton(tuple(present)).require(wanted)
+        groups = [Skeleton(tuple(present)).sources(joint) for joint in wanted]
         self._names = list(dict.fromkeys(name for group in groups for name in group))
         self._places = np.array([present.index(name) for name in self._names])
         self._midpoints = np.array([np.isin(self._names, group) / len(group) for group in groups])

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers.in_memory import from_arrays
 from roweisposes_cli.readers.load import read_source
 from roweisposes_cli.readers.options import as_typed, checked

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.files import lines, number_rows, numbers
 from roweisposes_cli.readers.options import MAX_FPS, MIN_FPS, Options

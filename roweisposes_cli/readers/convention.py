@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Coordinates
-from roweisposes_cli.errors import UserError, log, suggestion
-from roweisposes_cli.readers import aliases
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, log, suggestion
+from roweisposes_cli.data import aliases
+from roweisposes_cli.data.clips import Coordinates
 from roweisposes_cli.readers.limits import check_joints
 from roweisposes_cli.readers.options import METRES, Options
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.limits import MAX_LINE_CHARACTERS, check_file
 
 
@@ -74,7 +74,7 @@ def matlab_array(path: Path, name: str) -> Any:
     """One numeric variable of a .mat file."""
     from scipy.io import loadmat, whosmat
 
-    from roweisposes_cli.artifacts import refuse_if_huge
+    from roweisposes_cli.core.artifacts import refuse_if_huge
 
     try:
         shapes = {variable: shape for variable, shape, _ in whosmat(path)}

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.readers.options import Options, flag
 from roweisposes_cli.readers.recording import Recording
 
@@ -35,24 +35,22 @@ FORMATS = {
     "trc": Format("trc", r".*\.trc", "*.trc", _OWN_FILES),
     "ntu": Format("ntu", r".*\.skeleton", "*.skeleton", _ALWAYS | {"pattern", "manifest"}),
     "npy": Format("npy", r".*\.npy", "*.npy", _KEYPOINTS),
-    "authors-utkinect": Format("datasets.authors", r"UTKinect\.mat", "UTKinect.mat"),
-    "authors-tst": Format("datasets.authors", r"TST\.mat", "TST.mat"),
-    "authors-ucfkinect": Format("datasets.authors", r"UCFKinect\.mat", "UCFKinect.mat"),
-    "utkinect": Format("datasets.utkinect", r"joints_s\d+_e\d+\.txt", "joints_s01_e01.txt"),
+    "authors-utkinect": Format("public.authors", r"UTKinect\.mat", "UTKinect.mat"),
+    "authors-tst": Format("public.authors", r"TST\.mat", "TST.mat"),
+    "authors-ucfkinect": Format("public.authors", r"UCFKinect\.mat", "UCFKinect.mat"),
+    "utkinect": Format("public.utkinect", r"joints_s\d+_e\d+\.txt", "joints_s01_e01.txt"),
     "tst": Format(
-        "datasets.tst",
+        "public.tst",
         r"FileskeletonSkSpace\.csv",
         "FileskeletonSkSpace.csv",
         _ALWAYS | {"pattern", "manifest"},
     ),
     "msr-action3d": Format(
-        "datasets.msr_action3d", r"a\d+_s\d+_e\d+_skeleton3D\.txt", "a01_s01_e01_skeleton3D.txt"
+        "public.msr_action3d", r"a\d+_s\d+_e\d+_skeleton3D\.txt", "a01_s01_e01_skeleton3D.txt"
     ),
-    "utd-mhad": Format(
-        "datasets.utd_mhad", r"a\d+_s\d+_t\d+_skeleton\.mat", "a1_s1_t1_skeleton.mat"
-    ),
+    "utd-mhad": Format("public.utd_mhad", r"a\d+_s\d+_t\d+_skeleton\.mat", "a1_s1_t1_skeleton.mat"),
     "florence3d": Format(
-        "datasets.florence3d",
+        "public.florence3d",
         r".*WorldCoordinates\.txt",
         "Florence_dataset_WorldCoordinates.txt",
         _ALWAYS | {"fps"},

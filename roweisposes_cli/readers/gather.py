@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips, Coordinates, Spans
-from roweisposes_cli.readers.aliases import key
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.data.aliases import key
+from roweisposes_cli.data.clips import Clips, Coordinates, Spans
 from roweisposes_cli.readers.kinds import is_flat
 from roweisposes_cli.readers.notes import report_near_twins
 from roweisposes_cli.readers.recording import Recording

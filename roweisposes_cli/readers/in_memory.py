@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError, listing
-from roweisposes_cli.readers.aliases import our_names
+from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.layouts import layout, native_names
 from roweisposes_cli.readers.gather import gather
 from roweisposes_cli.readers.kinds import is_flat, kind_of
-from roweisposes_cli.readers.layouts import layout, native_names
 from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.npy import from_array
 from roweisposes_cli.readers.options import Options, checked

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from roweisposes_cli.errors import log
+from roweisposes_cli.core.errors import log
 from roweisposes_cli.readers.formats import format_named, refuse_unused
 from roweisposes_cli.readers.options import Options, as_typed
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Coordinates
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Coordinates
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.options import Options
-from roweisposes_cli.skeleton import select, sources
 
 PINNED = 0.05  # of the body's extent: how near the origin world landmarks keep the hips
 LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
@@ -44,7 +44,7 @@ def is_flat(frames: Floats) -> bool:
 
 
 def _hips_are_pinned(frames: Floats, extent: Floats, joints: tuple[str, ...]) -> bool:
-    if not sources("hip_center", joints):
+    if not Skeleton(joints).sources("hip_center"):
         return False
-    distance = np.linalg.norm(select(frames, joints, ["hip_center"])[:, 0], axis=1)
+    distance = np.linalg.norm(Skeleton(joints).select(frames, ["hip_center"])[:, 0], axis=1)
     return bool(2 * np.sum(distance < PINNED * extent) > np.isfinite(distance).sum())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 
 MAX_FILE_BYTES = 16 << 30
 MAX_LINE_CHARACTERS = 1 << 20

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.clips import Clips, Coordinates
-from roweisposes_cli.errors import UserError, counted, listing, log
+from roweisposes_cli.core.errors import UserError, counted, listing, log
+from roweisposes_cli.data.aliases import key
+from roweisposes_cli.data.clips import Clips, Coordinates
 from roweisposes_cli.readers import sources
-from roweisposes_cli.readers.aliases import key
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.formats import FORMATS
 from roweisposes_cli.readers.gather import gather

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError, listing
-from roweisposes_cli.readers.aliases import key
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.notes import report_ignored
 from roweisposes_cli.readers.recording import Recording

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from logging import LogRecord
 
-from roweisposes_cli.errors import listing, log
-from roweisposes_cli.readers.aliases import key
+from roweisposes_cli.core.errors import listing, log
+from roweisposes_cli.data.aliases import key
 
 
 def report_near_twins(what: str, labels: set[str]) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.layouts import advice
 from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.layouts import advice
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.recording import Recording, steady
 from roweisposes_cli.readers.tables.unnamed import dimensions, skeleton_of

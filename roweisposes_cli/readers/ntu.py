@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.layouts import native_names
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.files import lines, numbers
-from roweisposes_cli.readers.layouts import native_names
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.recording import Recording, steady
 

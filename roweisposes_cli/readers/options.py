@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, fields
 from os import fspath
 from typing import Any
 
-from roweisposes_cli.errors import UserError, suggestion
-from roweisposes_cli.readers.aliases import as_ours
-from roweisposes_cli.readers.layouts import layout
+from roweisposes_cli.core.errors import UserError, suggestion
+from roweisposes_cli.data.aliases import as_ours
+from roweisposes_cli.data.layouts import layout
 
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 METRES = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.readers.tables.cells import label
 
 FIELDS = ("action", "subject", "trial")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.clips import Clips, PoseLabels
-from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.core.errors import UserError, suggestion
+from roweisposes_cli.data.clips import Clips, PoseLabels
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.notes import report_near_twins
 from roweisposes_cli.readers.tables.cells import label, number
@@ -35,7 +35,7 @@ def read_pose_labels(path: str | PathLike[str], clips: Clips) -> PoseLabels:
 
 
 def _state(path: Path, clips: Clips) -> tuple[Rows, Callable[[int], str]]:
-    from roweisposes_cli.readers.datasets.authors import read_state
+    from roweisposes_cli.readers.public.authors import read_state
 
     return read_state(path, clips), "row {}".format
 

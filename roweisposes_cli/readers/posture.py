@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, unit
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import listing, log
+from roweisposes_cli.core.arrays import Floats, Ints, unit
+from roweisposes_cli.core.errors import listing, log
+from roweisposes_cli.data.anatomy import SIDES
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import TURNS, Convention
 from roweisposes_cli.readers.options import as_typed
-from roweisposes_cli.skeleton import SIDES, available, select
 
 SAMPLE_FRAMES = 2000
 FEWEST_UPRIGHT = 0.1  # people fall and lie down, but hardly for a whole data set
@@ -59,8 +60,8 @@ def _sampled_rows(clips: Clips) -> Ints:
 
 
 def _sample(clips: Clips) -> Body:
-    frames, joints = clips.frames[_sampled_rows(clips)], available(clips.joints)
-    return {joint: select(frames, clips.joints, [joint])[:, 0] for joint in joints}
+    frames, joints = clips.frames[_sampled_rows(clips)], Skeleton(clips.joints).available
+    return {joint: Skeleton(clips.joints).select(frames, [joint])[:, 0] for joint in joints}
 
 
 def _torsos(body: Body, clips: Clips) -> Floats:

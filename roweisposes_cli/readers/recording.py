@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.limits import check_frames
 from roweisposes_cli.readers.options import DEFAULT_FPS

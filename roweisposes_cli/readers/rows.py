@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Coordinates
-from roweisposes_cli.errors import UserError, listing, log
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.data.clips import Coordinates
 from roweisposes_cli.readers import table
 from roweisposes_cli.readers.convention import HugeCoordinate
 from roweisposes_cli.readers.formats import FORMATS

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from roweisposes_cli.artifacts import is_artifact
-from roweisposes_cli.errors import UserError, listing, log
+from roweisposes_cli.core.artifacts import is_artifact
+from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.readers.formats import FORMATS
 
 _BY_EXTENSION = ("table", "bvh", "trc", "ntu", "npy")

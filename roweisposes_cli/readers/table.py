@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.convention import Convention, HugeCoordinate
 from roweisposes_cli.readers.notes import report_ignored
 from roweisposes_cli.readers.options import Options

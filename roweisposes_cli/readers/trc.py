@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.files import lines, numbers
 from roweisposes_cli.readers.options import MAX_FPS, METRES, MIN_FPS, Options

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from roweisposes_cli import artifacts
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.resources import one_blas_thread
 from roweisposes_cli.report.files import FIGURES, PAGE, remove_stale_figures
-from roweisposes_cli.resources import one_blas_thread
 
 
 def write_report(folder: Path, note: str | None = None) -> Path:

@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.report import lettering
 from roweisposes_cli.report.colours import INK, WHITE
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from roweisposes_cli.core.tabulate import percent
 from roweisposes_cli.report.canvas import NAME_ROOM, Canvas, grid
 from roweisposes_cli.report.colours import FAINT, GREY, INK, SKY, TINT, shade, style_of
 from roweisposes_cli.report.lettering import width_of
-from roweisposes_cli.tables import percent
 
 NO_EVENT = "no event"
 MOST_BARS = 120

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli import artifacts
 from roweisposes_cli.config import stored_config
-from roweisposes_cli.errors import UserError, counted, listing, log
-from roweisposes_cli.experiments.metrics import Metrics, interval
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.errors import UserError, counted, listing, log
+from roweisposes_cli.core.tabulate import percent
+from roweisposes_cli.evaluation.metrics import Metrics, interval
 from roweisposes_cli.report import charts, mistakes, timeline
 from roweisposes_cli.report.canvas import NAME_ROOM
 from roweisposes_cli.report.inputs import Inputs, open_inputs
@@ -18,7 +19,6 @@ from roweisposes_cli.report.model import model_section
 from roweisposes_cli.report.origin import origin_section
 from roweisposes_cli.report.page import Block, Figure, Page, Section, Table, Tile
 from roweisposes_cli.report.wording import score_text, title_of
-from roweisposes_cli.tables import percent
 
 _MATRIX = "Each row gives the percentages of one true {}; mistakes are orange."
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.tabulate import percent
 from roweisposes_cli.models.symbols import SymbolModel
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, TINT
 from roweisposes_cli.report.sticks import Sticks
 from roweisposes_cli.report.study import Study
 from roweisposes_cli.sequence.decode import Chains
-from roweisposes_cli.tables import percent
 
 _WIDTH, _GAP = 790, 24
 _PHASE = (46, 64)

@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli import artifacts, stages, training
-from roweisposes_cli.arrays import Ints
 from roweisposes_cli.config import Choice, stored_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.arrays import Ints
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.readers import load_clips
-from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.recognizer import Recognizer
+from roweisposes_cli.recognition.splits import Fold, make_split
 from roweisposes_cli.report.sampling import evenly
-from roweisposes_cli.settings import Config
-from roweisposes_cli.splits import Fold, make_split
+from roweisposes_cli.workflows import stages
 
 _CLIPS_CHECKED = 50
 

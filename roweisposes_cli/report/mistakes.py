@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.tabulate import percent
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.charts import NO_EVENT
 from roweisposes_cli.report.colours import GREY, TINT
@@ -13,7 +14,6 @@ from roweisposes_cli.report.page import Block, Figure, Table
 from roweisposes_cli.report.sampling import evenly, sample_of
 from roweisposes_cli.report.sticks import SIDES, Sticks
 from roweisposes_cli.report.study import Study
-from roweisposes_cli.tables import percent
 
 MOST_CLIPS_REFITTED = 20_000
 _MOST_REFITS = 2

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import counted
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import counted
 from roweisposes_cli.models.symbols import SymbolModel
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report import embedding, hmms
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.charts import draw_legend

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from roweisposes_cli.core.tabulate import Cells
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.files import FigureName
-from roweisposes_cli.tables import Cells
 
 
 class Figure(NamedTuple):

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli import artifacts, skeleton
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError, suggestion
-from roweisposes_cli.preprocess import SHOULDERS
-from roweisposes_cli.preprocess.repair import missing_readings
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, suggestion
+from roweisposes_cli.data.anatomy import SHOULDERS
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.missing import missing_readings
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import BLUE, GREY, RED
 from roweisposes_cli.report.sampling import evenly, spread
@@ -73,10 +74,10 @@ def _draw_clip(canvas: Canvas, clip: Clips, top: float) -> float:
     return bottom + 40
 
 
-def _facing(frames: Floats, joints: Sequence[str]) -> float | None:
+def _facing(frames: Floats, joints: tuple[str, ...]) -> float | None:
     """One for the whole clip, so that a turn stays a turn. Only shoulders tell it."""
     if not set(SHOULDERS) <= set(joints):
         return None
-    left, right = np.moveaxis(skeleton.select(frames, joints, SHOULDERS), 1, 0)
+    left, right = np.moveaxis(Skeleton(joints).select(frames, SHOULDERS), 1, 0)
     x, _, z = np.nansum(right - left, axis=0)
     return float(np.arctan2(z, x))

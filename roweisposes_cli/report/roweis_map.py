@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from roweisposes_cli.config.settings import CORNERS
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import FAINT, GREY, RED, WHITE, shade
 from roweisposes_cli.report.wording import score_text, title_of
-from roweisposes_cli.settings import CORNERS
 
 Point = tuple[float, float]
 

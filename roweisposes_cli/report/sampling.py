@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli.arrays import Bools, Floats, Ints
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.core.arrays import Bools, Floats, Ints
+from roweisposes_cli.data.clips import Clips
 
 
 def spread(clips: Clips, among: Ints, most: int, kinds: Ints | None = None) -> Ints:

@@ -5,9 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roweisposes_cli import skeleton
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.data import anatomy
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.preprocess import PATH
 from roweisposes_cli.report.canvas import Canvas, Size, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, RED
@@ -64,7 +65,7 @@ class Sticks(NamedTuple):
         points = (points - foot[:, None]) * _scales(high - low, cell)[:, None, None]
         floors = corners[:, None] + (cell[0] / 2, cell[1] - _PADDING / 2)
         if behind is not None:
-            canvas.lines((points[-1] + floors)[:, skeleton.bones(names)], FAINT, 2.4)
+            canvas.lines((points[-1] + floors)[:, list(Skeleton(tuple(names)).bones)], FAINT, 2.4)
         _draw_bodies(canvas, names, points[: len(frames)] + floors, cell[1])
 
     def draw_in_full(
@@ -78,9 +79,9 @@ class Sticks(NamedTuple):
 
     def _seen(self, frames: Floats, view: ArrayLike) -> tuple[list[str], Floats]:
         """The joints to draw, and where they lie in the picture."""
-        others = (joint for joint in self.joints if joint not in (*skeleton.JOINTS, PATH))
-        names = [*skeleton.available(self.joints), *others]
-        x, y, z = np.moveaxis(skeleton.select(frames, self.joints, names), -1, 0)
+        others = (joint for joint in self.joints if joint not in (*anatomy.JOINTS, PATH))
+        names = [*Skeleton(self.joints).available, *others]
+        x, y, z = np.moveaxis(Skeleton(self.joints).select(frames, names), -1, 0)
         turn = np.radians(np.asarray(view, float)) + self.facing
         # Whoever faces us has their right on our left; a flat picture is like that already.
         across = x if self.flat else -x * np.cos(turn) - z * np.sin(turn)
@@ -97,7 +98,7 @@ def _scales(extents: Floats, cell: Size) -> Floats:
 
 
 def _draw_bodies(canvas: Canvas, names: list[str], points: Floats, height: float) -> None:
-    bones = skeleton.bones(names)
+    bones = Skeleton(tuple(names)).bones
     for bone in bones:
         colour = _COLOURS.get(names[bone[1]].partition("_")[0], INK)
         canvas.lines(points[:, bone], colour, 1.3)

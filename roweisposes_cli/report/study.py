@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, owners
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.recognizer import Recognizer
+from roweisposes_cli.core.arrays import Floats, Ints, owners
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.report.sampling import evenly
 
 MOST_FRAMES = 6000

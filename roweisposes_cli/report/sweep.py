@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from roweisposes_cli.config import stored_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError, counted, log
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.errors import UserError, counted, log
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report import embedding, panels
 from roweisposes_cli.report.effects import effects_chart
 from roweisposes_cli.report.inputs import check_unchanged, fit_quickly, without_folder
@@ -20,7 +21,6 @@ from roweisposes_cli.report.roweis_map import Point, name_of, nine_of, roweis_ma
 from roweisposes_cli.report.sampling import sample_of
 from roweisposes_cli.report.study import Study
 from roweisposes_cli.report.wording import score_text, setting_text, title_of
-from roweisposes_cli.settings import Config
 from roweisposes_cli.sweeps.plan import Dataset
 from roweisposes_cli.sweeps.ranking import CLIP_METRICS, EVENT_METRICS
 

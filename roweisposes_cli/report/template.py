@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli import artifacts, tables
-from roweisposes_cli.arrays import blocks, unit
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core import artifacts, tabulate
+from roweisposes_cli.core.arrays import blocks, unit
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.poses import keyposes
 from roweisposes_cli.readers.tables.records import read_records
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import FAINT, GREY, TINT, WHITE
 from roweisposes_cli.report.sampling import sample_of, spread, well_tracked
 from roweisposes_cli.report.sticks import SIDES, Sticks
-from roweisposes_cli.settings import Config
 
 TABLE = "pose-labels.csv"
 MOST_FRAMES = 384
@@ -35,7 +35,7 @@ def write_template(corpus: Corpus, config: Config, folder: Path) -> dict[str, An
     parts = list(blocks(len(chosen), _ON_A_SHEET))
     names = [f"sheet-{number}.png" for number in range(1, len(parts) + 1)]
     with artifacts.filling(folder) as scratch:
-        tables.write_rows(scratch / TABLE, "template", _COLUMNS, chosen.to_dict("records"))
+        tabulate.write_rows(scratch / TABLE, "template", _COLUMNS, chosen.to_dict("records"))
         for name, part in zip(names, parts, strict=True):
             _sheet(features, chosen.iloc[part]).save(scratch / name)
     for path in folder.iterdir():

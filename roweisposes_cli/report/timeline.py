@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roweisposes_cli import artifacts
-from roweisposes_cli.arrays import Ints
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import counted
-from roweisposes_cli.experiments.events import detections, matches, true_spans
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.arrays import Ints
+from roweisposes_cli.core.errors import counted
+from roweisposes_cli.core.tabulate import percent
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.evaluation.events import detections, matches, true_spans
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import AMBER, BLUE, GREY, INK, RED, SKY, TINT, WHITE
 from roweisposes_cli.report.page import Figure, Page, Section, Table, Tile
-from roweisposes_cli.tables import percent
 
 MOST_LINES = 32
 _MOST_LISTED = 1000

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from roweisposes_cli.tables import percent
+from roweisposes_cli.core.tabulate import percent
 
 _TITLES = {"ece": "Calibration error", "brier": "Brier score", "event_f1": "Event F1"}
 _FORMATS = {"false_alarms_per_hour": "{:,.1f}", "median_delay": "{:.2f} s", "brier": "{:.3f}"}

@@ -8,7 +8,7 @@ import numpy as np
 # longer than all the fits of Table I. pyproject.toml pins hmmlearn to 0.3 for this.
 from hmmlearn import _hmmc
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.core.arrays import Floats, Ints
 
 RELATIVE_TOLERANCE = 1e-5
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, offsets_of
+from roweisposes_cli.core.arrays import Floats, Ints, offsets_of
 
 
 class Chains(NamedTuple):

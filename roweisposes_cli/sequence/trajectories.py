@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints, owners
+from roweisposes_cli.core.arrays import Floats, Ints, owners
 
 AZIMUTH_BINS = 4
 POLAR_BINS = 8

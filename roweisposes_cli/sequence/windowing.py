@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Bools, Floats, Ints
+from roweisposes_cli.core.arrays import Bools, Floats, Ints
 
 
 def kept_frames(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
+from roweisposes_cli.core.arrays import Floats, Ints
 
 # Keeps the covariance of a pose with very few frames invertible.
 LEAST_RIDGE = 1e-6

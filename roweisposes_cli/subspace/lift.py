@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.core.arrays import Floats
 
 # What tells a body from its mirror image weighs this much beside what they share. Left-handed
 # people then resemble right-handed ones, yet a left kick can still be told from a right one.

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.subspace.scatter import Scatter
 
 # Balanced scatters may come from float32 sums, whose smallest eigenvalues are noise.

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.errors import UserError
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.settings import Subspace
+from roweisposes_cli.config.settings import Subspace
+from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.subspace import distances, rda
 from roweisposes_cli.subspace.scatter import Scatter
 

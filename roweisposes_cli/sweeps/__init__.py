@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.sweeps import ranking
 from roweisposes_cli.sweeps.dispatch import compute_missing
 from roweisposes_cli.sweeps.plan import Plan

@@ -15,7 +15,7 @@ from distributed import (
 from distributed.comm import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.sweeps.plan import Cell
 from roweisposes_cli.sweeps.worker import Data, Finished, Record, Worker, failure
 

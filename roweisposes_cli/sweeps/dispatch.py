@@ -3,8 +3,8 @@
 from contextlib import closing
 from importlib.util import find_spec
 
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.resources import progress
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.resources import progress
 from roweisposes_cli.sweeps.local import compute_locally
 from roweisposes_cli.sweeps.plan import Plan, in_sharing_order
 from roweisposes_cli.sweeps.store import Store

@@ -8,15 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from roweisposes_cli import poses, training
-from roweisposes_cli.artifacts import fingerprint
-from roweisposes_cli.clips import Clips
+from roweisposes_cli import poses
 from roweisposes_cli.config import Choice, flatten, load_config, with_settings
-from roweisposes_cli.errors import UserError, listing, log
-from roweisposes_cli.provenance import code_fingerprint
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.artifacts import fingerprint
+from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.core.provenance import code_fingerprint
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import load_clips
-from roweisposes_cli.settings import Config
-from roweisposes_cli.splits import make_split
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.splits import make_split
 
 MOST_CELLS = 100_000
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.sweeps.plan import Dataset, Settings
 from roweisposes_cli.sweeps.store import Outcome
 

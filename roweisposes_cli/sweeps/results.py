@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from roweisposes_cli import artifacts
 from roweisposes_cli.config import to_toml
-from roweisposes_cli.provenance import provenance
-from roweisposes_cli.settings import Config
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.provenance import provenance
 from roweisposes_cli.sweeps.plan import Dataset
 from roweisposes_cli.sweeps.store import Outcome
 

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import ConfigDict, Field, ValidationError
 
 from roweisposes_cli.config import Choice, flatten, preset_names, read_toml
-from roweisposes_cli.errors import UserError, suggestion
+from roweisposes_cli.config.settings import Section
+from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.readers.options import checked
-from roweisposes_cli.settings import Section
 from roweisposes_cli.sweeps.plan import Dataset, Plan, Settings, grid, make_plan, refuse_if_too_many
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from roweisposes_cli import artifacts
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.sweeps.plan import Cell
 from roweisposes_cli.sweeps.worker import Record
 

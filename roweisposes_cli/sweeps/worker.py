@@ -5,13 +5,13 @@ import threading
 from collections.abc import Generator, Mapping
 from typing import Any
 
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.experiments.crossval import cross_validate, evaluate_split
-from roweisposes_cli.experiments.metrics import Metrics
-from roweisposes_cli.provenance import code_fingerprint
-from roweisposes_cli.splits import Split, inner_folds, make_split
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.provenance import code_fingerprint
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.evaluation.crossval import cross_validate, evaluate_split
+from roweisposes_cli.evaluation.metrics import Metrics
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.splits import Split, inner_folds, make_split
 from roweisposes_cli.sweeps.plan import Cell
 
 INNER_FOLDS = 5

@@ -10,9 +10,9 @@ from harness import load, present_sets, table
 
 from roweisposes_cli import Clips
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.evaluation.crossval import cross_validate
 from roweisposes_cli.features import links
+from roweisposes_cli.recognition.corpus import Corpus
 
 SEEDS = 3
 

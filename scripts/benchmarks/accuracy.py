@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def contend(name: str, sets: list[str]) -> tuple[list[Result], float]:
-    from roweisposes_cli import synthetic
+    from roweisposes_cli.data import synthetic
 
     measure = _ours if name == OURS else lambda clips: _peer(name, clips)
     measure(synthetic.generate(subjects=2, trials=1))  # imports and compilation are not timed
@@ -59,8 +59,8 @@ def contend(name: str, sets: list[str]) -> tuple[list[Result], float]:
 def _ours(clips: Any) -> Result:
     from roweisposes_cli import Roweisposes
     from roweisposes_cli.config import load_config
-    from roweisposes_cli.corpus import Corpus
-    from roweisposes_cli.experiments.crossval import cross_validate
+    from roweisposes_cli.evaluation.crossval import cross_validate
+    from roweisposes_cli.recognition.corpus import Corpus
 
     config = load_config()
     (columns, _), seconds = cpu_timed(lambda: cross_validate(Corpus.of(clips, config), config))
@@ -74,7 +74,7 @@ def _ours(clips: Any) -> Result:
 def _peer(name: str, clips: Any) -> Result:
     from peers import PEERS, every_joint, series
 
-    from roweisposes_cli.splits import make_split
+    from roweisposes_cli.recognition.splits import make_split
 
     settings, correct, model = every_joint(clips), [], PEERS[name]()
 
@@ -101,7 +101,7 @@ def _latency(predict: Callable[[Any], Any], clips: Any) -> tuple[float, float]:
 def _confidence(sets: list[str], results: list[Result]) -> None:
     import numpy as np
 
-    from roweisposes_cli.experiments.metrics import calibration
+    from roweisposes_cli.evaluation.metrics import calibration
 
     pairs = [(np.array(each.confidence), np.array(each.correct)) for each in results]
     pairs.append(tuple(map(np.concatenate, zip(*pairs, strict=True))))

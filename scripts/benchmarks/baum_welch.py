@@ -13,11 +13,11 @@ from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import CategoricalHMM
 
 from roweisposes_cli import load_clips
-from roweisposes_cli.arrays import Ints
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.datasets import AUTHORS
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.core.arrays import Ints
+from roweisposes_cli.data.downloads import AUTHORS
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.sequence import baum_welch
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import Cost, in_fresh_process, present, python, roweisposes, table
 
-from roweisposes_cli.datasets import data_folder
+from roweisposes_cli.data.downloads import data_folder
 
 # Actions, subjects and trials of the clips; repeats of each action in the untrimmed recordings.
 SIZES = {"240 clips": (8, 6, 5, 3), "2,400 clips": (20, 12, 10, 30)}

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli import Clips, skeleton, synthetic
+from roweisposes_cli import Clips
+from roweisposes_cli.data import anatomy, synthetic
 
 _BENDS = [
     f"{side}_{joint}.{axis}"
-    for side in skeleton.SIDES
+    for side in anatomy.SIDES
     for joint in ("shoulder", "elbow", "hip", "knee")
     for axis in "xz"
 ]

@@ -11,8 +11,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from roweisposes_cli.datasets import data_folder
-from roweisposes_cli.tables import as_markdown
+from roweisposes_cli.core.tabulate import as_markdown
+from roweisposes_cli.data.downloads import data_folder
 
 # Folder and format of each real data set.
 SETS = {

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 from harness import cpu_timed, in_fresh_process, load, peak_megabytes, present, table
 
-from roweisposes_cli import Clips, Stream, synthetic, training
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.clips import Spans
+from roweisposes_cli import Clips, Stream
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.experiments import live
-from roweisposes_cli.experiments.metrics import Metrics
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.data import synthetic
+from roweisposes_cli.data.clips import Spans
+from roweisposes_cli.evaluation import live
+from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.live.stream import spot_one
-from roweisposes_cli.recognizer import Recognizer
-from roweisposes_cli.settings import Config
-from roweisposes_cli.splits import make_split
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.recognizer import Recognizer
+from roweisposes_cli.recognition.splits import make_split
 
 SEEDS = range(5)
 FALLS = ("front", "back", "side", "EndUpSit")

@@ -8,9 +8,9 @@ from harness import present, table
 
 from roweisposes_cli import Clips, load_clips
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.datasets import data_folder
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.data.downloads import data_folder
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.recognition.corpus import Corpus
 
 SEEDS = 3
 # Each data set's preset suffix, coordinates and pose labels.

@@ -9,11 +9,11 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from roweisposes_cli import Clips
-from roweisposes_cli.arrays import Floats
 from roweisposes_cli.config import load_config, with_settings
+from roweisposes_cli.config.settings import Preprocess
+from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.features.resample import resample
 from roweisposes_cli.preprocess import preprocess
-from roweisposes_cli.settings import Preprocess
 
 FRAMES = 32
 

@@ -7,10 +7,11 @@ from harness import SETS, load, present, present_sets, table
 from peers import every_joint, minirocket, series
 from sklearn.metrics import roc_auc_score
 
-from roweisposes_cli import Clips, training
+from roweisposes_cli import Clips
 from roweisposes_cli.config import load_config
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.splits import make_split
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.splits import make_split
 
 
 def aurocs(clips: Clips) -> list[float]:

@@ -7,12 +7,13 @@ import numpy as np
 from harness import load, present_sets, table
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli import Clips, training
-from roweisposes_cli.arrays import Floats
+from roweisposes_cli import Clips
 from roweisposes_cli.config import load_config
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.preprocess.repair import missing_readings
-from roweisposes_cli.splits import make_split
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.data.missing import missing_readings
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.recognition.splits import make_split
 
 Change = Callable[[Floats, Floats], tuple[Floats, Floats]]
 RNG = np.random.default_rng(0)

@@ -7,8 +7,8 @@ from pathlib import Path
 from harness import cpu_timed, load, present, roweisposes, table
 
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.recognition.corpus import Corpus
 
 SHARES = [step / 10 for step in range(11)]
 

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from roweisposes_cli import Clips, synthetic
+from roweisposes_cli import Clips
+from roweisposes_cli.data import synthetic
 
 QUICK = ("--no-report", "--set", "features.lift=64")
 

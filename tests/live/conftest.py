@@ -1,7 +1,8 @@
 import pytest
 
-from roweisposes_cli import synthetic, training
-from roweisposes_cli.corpus import Corpus
+from roweisposes_cli.data import synthetic
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
 
 
 @pytest.fixture(scope="session")

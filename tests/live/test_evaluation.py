@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roweisposes_cli import load_clips, training
-from roweisposes_cli.clips import Spans
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.experiments.crossval import cross_validate
-from roweisposes_cli.experiments.events import Interval, event_scores
+from roweisposes_cli import load_clips
+from roweisposes_cli.data.clips import Spans
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.evaluation.events import Interval, event_scores
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
 
 
 def scores(clips, config):

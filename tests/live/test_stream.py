@@ -10,11 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli import Stream, UserError, synthetic, training
-from roweisposes_cli.corpus import Corpus
+from roweisposes_cli import Stream, UserError
+from roweisposes_cli.data import synthetic
 from roweisposes_cli.features import causal
 from roweisposes_cli.live.tokens import Tokens
 from roweisposes_cli.models.loop import LoopModel
+from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition.corpus import Corpus
 
 
 def events_of(model, recording, frames=None, times=None, *, finish=True, **options):

@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.data.layouts import LAYOUTS, layout
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers import from_arrays, load_clips
-from roweisposes_cli.readers.aliases import our_names
-from roweisposes_cli.readers.layouts import LAYOUTS, layout
-from roweisposes_cli.skeleton import available
 
 LIMBS = ("left_shoulder", "left_elbow", "left_wrist", "left_hip", "left_knee", "left_ankle")
 
@@ -38,7 +38,7 @@ def test_each_family_of_names_gives_the_same_limbs(family, prefix):
 def test_every_layout_has_a_torso_and_limbs_under_names_that_stay_ours(name):
     joints = layout(name)
     assert len(set(joints)) == len(joints)
-    assert {*LIMBS, "head", "hip_center", "shoulder_center"} <= set(available(joints))
+    assert {*LIMBS, "head", "hip_center", "shoulder_center"} <= set(Skeleton(joints).available)
     assert our_names(joints) == joints
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers import load_clips
 
 TRC = (

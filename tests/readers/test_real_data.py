@@ -3,10 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.io import savemat
 
-from roweisposes_cli.clips import Clips
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import from_arrays, load_clips, read_pose_labels
-from roweisposes_cli.skeleton import select
 
 # The options that each needs, then its frames, joints, seconds and kind of coordinates.
 SOURCES = {
@@ -35,7 +34,7 @@ DATA_SETS = {
 
 
 def bone(clips, start, end):
-    ends = select(clips.frames, clips.joints, [start, end])
+    ends = clips.skeleton.select(clips.frames, [start, end])
     return ends[:, 1] - ends[:, 0]
 
 

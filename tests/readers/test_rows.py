@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data.layouts import LAYOUTS
 from roweisposes_cli.readers import load_clips
-from roweisposes_cli.readers.layouts import LAYOUTS
 from roweisposes_cli.readers.options import METRES, UP_AXES
 from roweisposes_cli.readers.rows import RowParser
 

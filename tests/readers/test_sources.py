@@ -6,11 +6,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from roweisposes_cli.cli.reading import reading_options
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.tabulate import write_rows
 from roweisposes_cli.live.stream import SPOT_COLUMNS
 from roweisposes_cli.readers import load_clips, load_like, read_pose_labels
 from roweisposes_cli.readers.pattern import Pattern
-from roweisposes_cli.tables import write_rows
 
 PATTERN = "{action}/{subject}_{trial}.csv"
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers import limits, load_clips
 
 HEADER = "subject,action,time,head_x,head_y,head_z,left_wrist_x,left_wrist_y,left_wrist_z\n"

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roweisposes_cli import stages, synthetic
 from roweisposes_cli.config import Choice
+from roweisposes_cli.data import synthetic
 from roweisposes_cli.report.canvas import Canvas
+from roweisposes_cli.workflows import stages
 
 QUICK = {"features.lift": 32, "confidence.folds": 0}
 

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import BLUE, RED
 from roweisposes_cli.report.lettering import fitted, width_of

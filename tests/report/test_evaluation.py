@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roweisposes_cli import stages, tables, training
 from roweisposes_cli.config import Choice
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core import tabulate
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.recognition import training
 from roweisposes_cli.report import mistakes, write_report
 from roweisposes_cli.report.canvas import Canvas
+from roweisposes_cli.workflows import stages
 
 MODEL_FIGURES = {"hmms", "embedding", "eigenposes"}
 ODD_NAMES = {
@@ -40,7 +42,9 @@ def test_the_page_stands_alone_and_odd_names_stay_text(run, mislabelled, read):
     source, figures = page.read_text(encoding="utf-8"), folder / "figures"
     assert not re.search(r"<script|<b>|<i>|https?:|src=\"(?!data:)", source)
     assert str(folder) not in source.partition("How it was made</h2>")[0]
-    accuracy = tables.percent(json.loads((folder / "metrics.json").read_text("utf-8"))["accuracy"])
+    accuracy = tabulate.percent(
+        json.loads((folder / "metrics.json").read_text("utf-8"))["accuracy"]
+    )
     for words in (
         "Made <b>up</b>.",
         ODD_NAMES["bow"],
@@ -159,7 +163,7 @@ def test_discrete_hmms_are_drawn(
         for name, length in zip(mislabelled.name, mislabelled.lengths, strict=True)
         for frame, pose in ((0, "still"), (length // 2, "busy"))
     ]
-    tables.write_rows(tmp_path / "labels.csv", "labels", list(rows[0]), rows)
+    tabulate.write_rows(tmp_path / "labels.csv", "labels", list(rows[0]), rows)
     folder = run(mislabelled, preset, settings | {"sequence.rounds": 3}, tmp_path / "labels.csv")
     assert "Pose accuracy" in read(write_report(folder))
     assert drawn["poses"] == ["busy", "still"]

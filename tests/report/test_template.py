@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from roweisposes_cli.config import load_config
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report import template
 
 PAPER = load_config("paper")

@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roweisposes_cli import artifacts, stages, synthetic
-from roweisposes_cli.clips import Spans
 from roweisposes_cli.config import Choice, load_config
-from roweisposes_cli.provenance import provenance
+from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.provenance import provenance
+from roweisposes_cli.data import synthetic
+from roweisposes_cli.data.clips import Spans
 from roweisposes_cli.report import write_report
 from roweisposes_cli.report.timeline import MOST_LINES, marks_of, write_timeline_page
+from roweisposes_cli.workflows import stages
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roweisposes_cli.arrays import offsets_of
+from roweisposes_cli.core.arrays import offsets_of
 from roweisposes_cli.sequence.baum_welch import baum_welch, initial_hmm
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roweisposes_cli.arrays import offsets_of
+from roweisposes_cli.core.arrays import offsets_of
 from roweisposes_cli.sequence.trajectories import trajectory_histograms
 from roweisposes_cli.sequence.windowing import kept_frames
 

@@ -6,8 +6,8 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from roweisposes_cli import synthetic
 from roweisposes_cli.cli import cli
+from roweisposes_cli.data import synthetic
 from roweisposes_cli.sweeps.store import Store
 
 PATIENCE = 180  # seconds; only a hang takes this long

@@ -14,7 +14,7 @@ LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
 # Loaded into each worker: it logs every data set that arrives, and may die in its third cell.
 SPY = """
 import itertools, os, signal
-from roweisposes_cli.clips import Clips
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.sweeps.worker import Worker
 
 def arrive(clips, state):

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from roweisposes_cli import synthetic
 from roweisposes_cli.config import Choice
-from roweisposes_cli.corpus import Corpus
-from roweisposes_cli.errors import UserError
-from roweisposes_cli.experiments.crossval import cross_validate
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.data import synthetic
+from roweisposes_cli.evaluation.crossval import cross_validate
+from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.sweeps import ranking
 from roweisposes_cli.sweeps.plan import Cell, Dataset
 from roweisposes_cli.sweeps.store import Outcome

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from roweisposes_cli import corpus, provenance
+from roweisposes_cli.core import provenance
+from roweisposes_cli.recognition import corpus
 from roweisposes_cli.sweeps import plan, worker
 
 GRID = "--grid subspace.r2=0.5,0.9 --grid seed=0,1"
@@ -109,7 +110,7 @@ def test_changed_data_config_or_code_is_never_reused(sweep, noisy, monkeypatch):
 
 
 def test_any_edit_of_a_module_changes_the_code_fingerprint(workplace, monkeypatch):
-    monkeypatch.setattr(provenance, "__file__", str(workplace / "provenance.py"))
+    monkeypatch.setattr(provenance, "__file__", str(workplace / "core" / "provenance.py"))
     module = workplace / "deep" / "module.py"
     module.parent.mkdir()
     module.write_text("a = 1")

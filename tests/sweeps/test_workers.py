@@ -11,7 +11,7 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info
 
-from roweisposes_cli import training
+from roweisposes_cli.recognition import training
 
 GRID = "--grid subspace.r2=0.5,0.9 --grid seed=0,1,2"
 # Far more cells than can finish before the test stops the sweep.

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.errors import UserError
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL")
 # 1,234 and 1.234 are a fraction in one country and a whole number in the next.

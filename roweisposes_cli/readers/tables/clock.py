@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.tables.cells import is_number, number
 
 _UNITS = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from roweisposes_cli.errors import UserError, listing
-from roweisposes_cli.readers.aliases import is_known, key
+from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.data.aliases import is_known, key
 from roweisposes_cli.readers.options import METRES
 from roweisposes_cli.readers.tables.clock import TICKS_A_SECOND
 

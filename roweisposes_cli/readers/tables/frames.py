@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.errors import UserError, counted, log
-from roweisposes_cli.readers.aliases import key
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.errors import UserError, counted, log
+from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.limits import check_frames, check_joints
 from roweisposes_cli.readers.tables.columns import Columns
 from roweisposes_cli.readers.tables.labels import Labels

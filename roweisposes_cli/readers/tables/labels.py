@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from roweisposes_cli.arrays import Bools, Ints
+from roweisposes_cli.core.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)

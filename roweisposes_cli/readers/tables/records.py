@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from roweisposes_cli.errors import UserError, listing
+from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.readers.tables.columns import places_of
 from roweisposes_cli.readers.tables.sheet import Sheet, open_sheet
 

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.artifacts import refuse_if_huge
-from roweisposes_cli.errors import UserError
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.artifacts import refuse_if_huge
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.files import lines
 from roweisposes_cli.readers.limits import check_frames
 from roweisposes_cli.readers.tables.cells import MISSING, decimal_mark, label, number

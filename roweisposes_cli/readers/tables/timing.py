@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats, Ints
-from roweisposes_cli.errors import UserError, log
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.options import DEFAULT_FPS, Options
 from roweisposes_cli.readers.tables import clock
 from roweisposes_cli.readers.tables.columns import Columns

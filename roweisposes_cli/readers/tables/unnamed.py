@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from roweisposes_cli.arrays import Floats
-from roweisposes_cli.errors import UserError, log
-from roweisposes_cli.readers.aliases import our_names
-from roweisposes_cli.readers.layouts import LAYOUTS, advice, native_names
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.data.layouts import LAYOUTS, advice, native_names
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.tables.cells import is_number, number
 

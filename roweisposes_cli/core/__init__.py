@@ -1,0 +1,1 @@
+"""What every other package uses: arrays, errors, files of ours, threads and table output."""

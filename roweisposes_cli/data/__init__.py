@@ -1,0 +1,1 @@
+"""Clips and their skeletons, generated clips, and the data that can be downloaded."""

@@ -1,0 +1,1 @@
+"""Measuring recognisers: metrics, cross-validation and comparison."""

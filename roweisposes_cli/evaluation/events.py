@@ -1,0 +1,72 @@
+"""Scoring detected events against labelled spans."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import Any, NamedTuple
+
+from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.evaluation.metrics import Metrics
+
+LEAST_OVERLAP = 0.5  # intersection over union, in time
+
+
+class Interval(NamedTuple):
+    """A true span, or a detection."""
+
+    clip: str
+    action: str
+    start: float
+    end: float
+    emitted: float = 0.0
+
+
+def true_spans(clips: Clips) -> list[Interval]:
+    if clips.spans is None:
+        return []
+    columns = (clips.name[clips.spans.clip], *clips.spans[1:])
+    return [Interval(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def detections(events: Sequence[Mapping[str, Any]]) -> list[Interval]:
+    return [
+        Interval(**{key: event[key] for key in Interval._fields if key in event})
+        for event in events
+    ]
+
+
+def matches(spans: Sequence[Interval], found: Sequence[Interval]) -> list[int | None]:
+    """For each detection in turn, the free span of its action that it overlaps most, if enough."""
+    free = defaultdict(list)
+    for place, span in enumerate(spans):
+        free[span.clip, span.action].append(place)
+    matched: list[int | None] = []
+    for detection in found:
+        rivals = free[detection.clip, detection.action]
+        overlap, place = max(((_overlap(spans[p], detection), p) for p in rivals), default=(0, 0))
+        matched.append(place if overlap >= LEAST_OVERLAP else None)
+        if overlap >= LEAST_OVERLAP:
+            rivals.remove(place)
+    return matched
+
+
+def event_scores(spans: Sequence[Interval], found: Sequence[Interval], seconds: float) -> Metrics:
+    """A delay runs from the true end of an action to the frame that settled its event."""
+    delays = [
+        detection.emitted - spans[place].end
+        for detection, place in zip(found, matches(spans, found), strict=True)
+        if place is not None
+    ]
+    right = len(delays)
+    return {
+        "event_precision": right / len(found) if found else float(not spans),
+        "event_recall": right / len(spans) if spans else 1.0,
+        "event_f1": 2 * right / (len(spans) + len(found)) if spans or found else 1.0,
+        "false_alarms_per_hour": 3600 * (len(found) - right) / seconds if seconds else 0.0,
+        "median_delay": median(delays) if delays else None,
+    }
+
+
+def _overlap(one: Interval, other: Interval) -> float:
+    either = max(one.end, other.end) - min(one.start, other.start)
+    return (min(one.end, other.end) - max(one.start, other.start)) / either if either else 1.0

@@ -1,1 +1,0 @@
-"""Measuring recognisers: metrics, cross-validation, sweeps and the papers' tables."""
