@@ -73,7 +73,7 @@ def test_public_data_sets_have_their_known_sizes_in_metres(real_data, notes, nam
     assert 0.3 < np.median(np.linalg.norm(bone(clips, "left_hip", "left_knee"), axis=1)) < 0.55
     assert_upright_and_right_handed(clips)
     footless = [joint for joint in clips.joints if "foot" not in joint]
-    from_arrays([select(clip.frames, clips.joints, footless) for clip in clips], footless)
+    from_arrays([clips.skeleton.select(clip.frames, footless) for clip in clips], footless)
     assert "WARNING" not in notes.text
 
 
