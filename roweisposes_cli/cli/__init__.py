@@ -1,5 +1,6 @@
 """The command line: parse, call one function, print. Commands import what they need."""
 
+import io
 import logging
 import signal
 import sys
@@ -86,4 +87,7 @@ def cli() -> None:
 def main() -> None:
     # Leaving by an exception lets unfinished files be cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Redirected on Windows, stdout has a code page that lacks most of the world's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="roweisposes")

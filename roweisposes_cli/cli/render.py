@@ -1,12 +1,17 @@
 """Results as text for a terminal. Each function takes what `--json` would print."""
 
 import json
+from statistics import median
 from typing import Any
 
 from roweisposes_cli.core.errors import counted, listing
 from roweisposes_cli.core.tabulate import as_text, percent
 
 Value = dict[str, Any]
+
+# Past these sizes a full table no longer fits a terminal. `--json` always gives all of it.
+_MOST_CLASSES, _MOST_SUBJECTS = 20, 20
+_WORST = 10
 
 
 def counts(summary: Value) -> str:
@@ -163,8 +168,7 @@ def _event_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
 
     facts = [["Events", line(metrics)], *_subjects(metrics)]
     facts += [["Group", f"{name}: {line(group)}"] for name, group in metrics["groups"].items()]
-    rates = [[action, percent(rate)] for action, rate in metrics["rates"].items()]
-    return facts, [as_text([["action", "F1"], *rates])]
+    return facts, [_rates("action", "F1", metrics["rates"])]
 
 
 def _accuracy(scores: Value, classes: str) -> str:
@@ -183,6 +187,8 @@ def _subjects(metrics: Value) -> list[list[str]]:
 
 def _confusion(noun: str, scores: Value) -> str:
     labels, matrix = scores["confusion"]["labels"], scores["confusion"]["matrix"]
+    if len(list(filter(None, labels))) > _MOST_CLASSES:
+        return f"{_rates(noun, 'rate', scores['rates'])}\n\n{_confused_pairs(noun, labels, matrix)}"
     numbers = [str(number) for number in range(1, len(labels) + 1)]
     rows = [
         [
@@ -196,8 +202,53 @@ def _confusion(noun: str, scores: Value) -> str:
     return as_text([["", f"true {noun} \\ predicted", "rate", *numbers], *rows], left=2)
 
 
+def _rates(noun: str, score: str, rates: dict[str, float]) -> str:
+    shown, heading = list(rates), noun
+    if len(rates) > _MOST_CLASSES:
+        shown = sorted(rates, key=rates.__getitem__)[:_WORST]
+        heading = f"worst {_WORST} of {counted(len(rates), noun)}"
+    return as_text([[heading, score], *([name, percent(rates[name])] for name in shown)])
+
+
+def _confused_pairs(noun: str, labels: list[str], matrix: list[list[int]]) -> str:
+    pairs = [
+        (count, true, predicted, count / sum(row))
+        for true, row in zip(labels, matrix, strict=True)
+        for predicted, count in zip(labels, row, strict=True)
+        if count and predicted != true
+    ]
+    rows = [
+        [true, predicted or "(no event)", f"{count:,}", percent(share, 0)]
+        for count, true, predicted, share in sorted(pairs, key=lambda pair: -pair[0])[:_WORST]
+    ]
+    if not rows:
+        return f"No {noun} was taken for another."
+    table = as_text([[f"true {noun}", "taken for", "times", f"of the {noun}"], *rows], left=2)
+    share = f"{len(rows)} of {counted(len(pairs), 'confused pair')}"
+    return f"{table}\n\n{share}; --json gives the whole matrix."
+
+
+def _by_action(table: dict[str, dict[str, int]]) -> str:
+    """Each action's subjects in a few figures, where a column for each would be too wide."""
+    rows = [
+        [
+            action or "(none)",
+            *(f"{number:,g}" for number in (len(row), *_spread(list(row.values())))),
+            f"{sum(row.values()):,}",
+        ]
+        for action, row in table.items()
+    ]
+    return as_text([["action", "subjects", "least each", "median", "most", "all"], *rows])
+
+
+def _spread(numbers: list[int]) -> tuple[float, float, float]:
+    return min(numbers), median(numbers), max(numbers)
+
+
 def _by_action_and_subject(table: dict[str, dict[str, int]]) -> str:
     subjects = list(dict.fromkeys(subject for row in table.values() for subject in row))
+    if len(subjects) > _MOST_SUBJECTS:
+        return _by_action(table)
     rows = [
         [
             action or "(none)",
