@@ -17,7 +17,9 @@ from roweisposes_cli.sweeps.plan import Cell
 from roweisposes_cli.sweeps.worker import Data, Record, Worker
 
 # Without these, each worker would start a thread for every CPU as it imports NumPy.
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 class WorkerProcess:
@@ -60,7 +62,9 @@ def _start() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        process_group=0,  # Ctrl-C is the parent's to report
+        # Ctrl-C is the parent's to report. Windows ignores `process_group`, and has a flag.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
@@ -77,10 +81,16 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 def serve() -> None:
     """The child's side: take the data, then answer each cell."""
+    # On Windows, loading a BLAS or Fortran library hangs while another thread waits on stdin.
+    # So SciPy loads first, and the pipe moves off stdin for whatever loads later.
+    import scipy.linalg  # noqa: F401
+
+    cells = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed is taken for an answer
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    threading.Thread(target=_listen, args=(cells, inbox), daemon=True).start()
     worker = Worker(inbox.get())
     try:
         while True:
@@ -89,10 +99,10 @@ def serve() -> None:
         os._exit(1)  # the parent has just been killed
 
 
-def _listen(inbox: queue.SimpleQueue[Any]) -> None:
+def _listen(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends, and this process ends with it, even in a cell."""
     try:
         while True:
-            inbox.put(pickle.load(sys.stdin.buffer))
+            inbox.put(pickle.load(pipe))
     finally:
         os._exit(1)
