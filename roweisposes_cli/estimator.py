@@ -21,6 +21,7 @@ from roweisposes_cli.config import flatten, load_config, with_settings
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import from_arrays
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked
@@ -100,8 +101,8 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predictions = self._predictions(X)
         return self.recognizer_.accepts(predictions)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model.npz that the commands read."""
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write the model.npz that the commands read. Only `force` replaces other files."""
         check_is_fitted(self)
         skeleton = self.skeleton if isinstance(self.skeleton, str | None) else list(self.skeleton)
         estimator = {
@@ -110,6 +111,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "fps": float(self.fps),
             "reading": None if self.reading is None else checked(self.reading),
         }
+        claim({Path(path): "model"}, force=force)
         self.recognizer_.save(Path(path), estimator=estimator)
 
     @classmethod

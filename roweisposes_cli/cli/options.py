@@ -1,14 +1,12 @@
 """Options and output that the commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
-
-from roweisposes_cli.core.errors import UserError
 
 Command = Callable[..., Any]
 
@@ -24,9 +22,16 @@ pose_labels_option = click.option(
 report_option = click.option("--no-report", is_flag=True, help="Write no report.html or figures.")
 
 
+force_option = click.option(
+    "--force", is_flag=True, help="Replace files that are not this command's own output."
+)
+
+
 def output_option(metavar: str, what: str, **settings: Any) -> Callable[[Command], Command]:
+    """Add `-o` and `--force`."""
     settings = settings or {"required": True}
-    return click.option("-o", "--output", type=PATH, metavar=metavar, help=what, **settings)
+    output = click.option("-o", "--output", type=PATH, metavar=metavar, help=what, **settings)
+    return lambda command: output(force_option(command))
 
 
 def _cpus(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
@@ -87,21 +92,11 @@ def config_options(command: Command) -> Command:
     return with_choice
 
 
-def keep_inputs(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse to write over a file that the command reads, or over a recording in its folder."""
-    if not (output and output.is_file()):
-        return
-    from roweisposes_cli.readers.sources import is_our_table
+def claim(force: bool, outputs: Mapping[Any, str], *inputs: Path | str | None) -> None:
+    """`core.outputs.claim`, for those of the outputs that were asked for."""
+    from roweisposes_cli.core import outputs as guard
 
-    ours = output.suffix.lower() in (".npz", ".json", ".html") or is_our_table(output)
-    for path in map(Path, filter(None, inputs)):
-        if path.exists() and output.samefile(path):
-            raise UserError(f"{output} is also an input, and would be lost. Choose another -o.")
-        if path.resolve() in output.resolve().parents and not ours:
-            raise UserError(
-                f"{output} lies among the recordings in {path}, and would be lost. "
-                "Choose an -o outside that folder."
-            )
+    guard.claim({path: kind for path, kind in outputs.items() if path}, inputs, force=force)
 
 
 def show(value: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:

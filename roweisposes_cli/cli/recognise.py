@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from roweisposes_cli.cli import render
-from roweisposes_cli.cli.options import PATH, Command, json_option, keep_inputs, output_option, show
+from roweisposes_cli.cli.options import PATH, Command, claim, json_option, output_option, show
 from roweisposes_cli.cli.reading import reading_options
 from roweisposes_cli.core.errors import log
 
@@ -35,6 +35,10 @@ def event_options(command: Command) -> Command:
     return delay(confidence(command))
 
 
+def _model_file(model: Path) -> Path:
+    return model / "model.npz" if model.is_dir() else model
+
+
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("sources", type=PATH, metavar="SOURCE...", nargs=-1, required=True)
@@ -47,6 +51,7 @@ def predict(
     sources: tuple[Path, ...],
     reject: bool,
     output: Path | None,
+    force: bool,
     reading: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -58,7 +63,7 @@ def predict(
     from roweisposes_cli.readers import load_like
     from roweisposes_cli.recognition.recognizer import Recognizer
 
-    keep_inputs(output, model, *sources, reading.get("manifest"))
+    claim(force, {output: "answers"}, _model_file(model), *sources, reading.get("manifest"))
     recognizer = Recognizer.load(model)
     log.info(f"Method: {recognizer.config.method}")
     rows = []
@@ -87,6 +92,7 @@ def spot(
     model: Path,
     source: Path,
     output: Path | None,
+    force: bool,
     report: Path | None,
     reading: dict[str, Any],
     as_json: bool,
@@ -100,8 +106,8 @@ def spot(
 
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
-    for path in (output, report):
-        keep_inputs(path, model, source, reading.get("manifest"))
+    outputs = {output: "events", report: "timeline"}
+    claim(force, outputs, _model_file(model), source, reading.get("manifest"))
     recognizer = Recognizer.load(model)
     stream.loop_of(recognizer)
     log.info(f"Method: {recognizer.config.method}")
@@ -113,7 +119,7 @@ def spot(
     if report:
         from roweisposes_cli.report.timeline import write_timeline_page
 
-        write_timeline_page(clips, events, recognizer.config.method, report)
+        write_timeline_page(clips, events, recognizer.config, report)
     show(events, as_json, render.events)
 
 

@@ -9,7 +9,9 @@ from roweisposes_cli.cli import render
 from roweisposes_cli.cli.options import (
     PATH,
     assignments,
+    claim,
     config_options,
+    force_option,
     jobs_option,
     json_option,
     output_option,
@@ -93,7 +95,7 @@ def sweep(
         planned = plan.make_plan([dataset], choice, plan.grid(axes))
     else:
         raise click.UsageError("Say what to sweep, as in --grid subspace.r2=0.5,0.9.")
-    summary = sweeps.sweep(planned, output, options)
+    summary = sweeps.sweep(planned, output, options, inputs=[source, choice.source])
     show(summary, as_json, render.sweep if summary["cells"] else lambda _: "This shard is empty.")
     if summary["failed"] and not options.dry_run:
         raise UserError(f"{counted(summary['failed'], 'cell')} failed. A rerun tries them again.")
@@ -117,13 +119,14 @@ def sweep(
 )
 @jobs_option
 @json_option
-def reproduce(table: str, output: Path, seeds: int, jobs: int, as_json: bool) -> None:
+def reproduce(table: str, output: Path, force: bool, seeds: int, jobs: int, as_json: bool) -> None:
     """Print a paper's tables with our figures beside its own.
 
     It downloads nothing: the data is looked for in $ROWEISPOSES_DATA, where `fetch` puts it.
     """
     from roweisposes_cli.workflows import reproduce
 
+    claim(force, reproduce.outputs(table, output))
     make = reproduce.table1 if table == "table1" else reproduce.body_states
     result = make(output, seeds, jobs)
     result.write(output, table)
@@ -159,14 +162,17 @@ def fetch(names: tuple[str, ...], mirror: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("folder", type=PATH, metavar="DIR")
+@force_option
 @json_option
-def report(folder: Path, as_json: bool) -> None:
+def report(folder: Path, force: bool, as_json: bool) -> None:
     """Turn a run, an evaluation or a sweep into one HTML page.
 
     Each figure is also saved as PNG and PDF in DIR/figures.
     """
     from roweisposes_cli.report import write_report
+    from roweisposes_cli.report.files import report_outputs
 
+    claim(force, report_outputs(folder))
     page = str(write_report(folder))
     show({"report": page}, as_json, lambda _: page)
 

@@ -9,10 +9,11 @@ import click
 from roweisposes_cli.cli import render
 from roweisposes_cli.cli.options import (
     PATH,
+    claim,
     config_options,
+    force_option,
     jobs_option,
     json_option,
-    keep_inputs,
     output_option,
     pose_labels_option,
     report_option,
@@ -32,14 +33,14 @@ SYNTHETIC = "These clips are synthetic, so the figures say nothing about real re
 @output_option("FILE", "The clips.npz to write.")
 @reading_options
 @json_option
-def ingest(source: Path, output: Path, reading: dict[str, Any], as_json: bool) -> None:
+def ingest(source: Path, output: Path, force: bool, reading: dict[str, Any], as_json: bool) -> None:
     """Read a file or folder of recordings into clips.npz."""
     from roweisposes_cli.readers import load_clips
     from roweisposes_cli.workflows import summaries
 
-    keep_inputs(output, source, reading.get("manifest"))
+    claim(force, {output: "clips"}, source, reading.get("manifest"))
     clips = load_clips(source, **reading)
-    clips.save(output)
+    clips.save(output, force=force)
     show(summaries.counts(clips), as_json, render.counts)
 
 
@@ -48,11 +49,11 @@ def ingest(source: Path, output: Path, reading: dict[str, Any], as_json: bool) -
 @output_option("FILE", "The features.npz to write.")
 @config_options
 @json_option
-def preprocess(clips: Path, output: Path, choice: "Choice", as_json: bool) -> None:
+def preprocess(clips: Path, output: Path, force: bool, choice: "Choice", as_json: bool) -> None:
     """Repair gaps, and remove place, facing and body size."""
     from roweisposes_cli.workflows import stages
 
-    keep_inputs(output, clips, choice.source)
+    claim(force, {output: "features"}, clips, choice.source)
     show(stages.preprocess(clips, output, choice.resolve()), as_json, render.artifact)
 
 
@@ -71,17 +72,20 @@ def preprocess(clips: Path, output: Path, choice: "Choice", as_json: bool) -> No
 def label_poses(
     features: Path,
     output: Path | None,
+    force: bool,
     pose_labels: Path | None,
     template: Path | None,
     choice: "Choice",
     as_json: bool,
 ) -> None:
     """Give frames their poses: phases, key poses or your labels."""
+    from roweisposes_cli.report.files import template_outputs
     from roweisposes_cli.workflows import stages
 
     if bool(output) == bool(template) or (template and pose_labels):
         raise click.UsageError("Give either -o FILE, or --template DIR without --pose-labels.")
-    keep_inputs(output, features, pose_labels, choice.source)
+    outputs = template_outputs(template) if template else {output: "poses"}
+    claim(force, outputs, features, pose_labels, choice.source)
     opened = stages.open_features(features, choice)
     if output:
         show(stages.label_poses(opened, pose_labels, output), as_json, render.artifact)
@@ -97,11 +101,13 @@ def label_poses(
 @output_option("FILE", "The model.npz to write.")
 @config_options
 @json_option
-def train(features: Path, poses: Path, output: Path, choice: "Choice", as_json: bool) -> None:
+def train(
+    features: Path, poses: Path, output: Path, force: bool, choice: "Choice", as_json: bool
+) -> None:
     """Learn the pose subspace and the HMMs from all clips."""
     from roweisposes_cli.workflows import stages
 
-    keep_inputs(output, features, poses, choice.source)
+    claim(force, {output: "model"}, features, poses, choice.source)
     show(
         stages.train(stages.open_labelled(features, poses, choice), output),
         as_json,
@@ -123,6 +129,7 @@ def evaluate(
     poses: Path | None,
     model: Path | None,
     output: Path,
+    force: bool,
     choice: "Choice",
     reading: dict[str, Any],
     jobs: int,
@@ -139,6 +146,8 @@ def evaluate(
     """
     from roweisposes_cli.workflows import stages
 
+    inputs = (source, poses, model, choice.source, reading.get("manifest"))
+    claim(force, stages.evaluation_outputs(output), *inputs)
     if model and not poses:
         metrics = stages.evaluate_model(model, source, reading, output, choice)
     elif poses and not model and not reading:
@@ -162,6 +171,7 @@ def evaluate(
 def run(
     source: Path,
     output: Path,
+    force: bool,
     pose_labels: Path | None,
     choice: "Choice",
     reading: dict[str, Any],
@@ -177,10 +187,12 @@ def run(
     from roweisposes_cli.readers import load_clips
     from roweisposes_cli.workflows import stages
 
-    for name in stages.RUN_FILES:
-        keep_inputs(output / name, pose_labels, reading.get("manifest"))
-    read = partial(load_clips, source, **reading)
-    metrics = stages.run(read, pose_labels, output, choice.resolve(), jobs, report=not no_report)
+    outputs = stages.run_outputs(output, report=not no_report)
+    kept = _already_in_place(output, source, choice)
+    outputs = {path: kind for path, kind in outputs.items() if path not in kept}
+    claim(force, outputs, source, pose_labels, choice.source, reading.get("manifest"))
+    read, config = partial(load_clips, source, **reading), choice.resolve()
+    metrics = stages.run(read, pose_labels, output, config, jobs, report=not no_report, kept=kept)
     show(metrics, as_json, render.evaluation)
     _point_to(output)
 
@@ -191,11 +203,14 @@ def run(
 @report_option
 @jobs_option
 @json_option
-def demo(output: Path, choice: "Choice", no_report: bool, jobs: int, as_json: bool) -> None:
+def demo(
+    output: Path, force: bool, choice: "Choice", no_report: bool, jobs: int, as_json: bool
+) -> None:
     """Try it on generated clips, with no download."""
     from roweisposes_cli.data import synthetic
     from roweisposes_cli.workflows import stages
 
+    claim(force, stages.run_outputs(output, report=not no_report), choice.source)
     config = choice.resolve()
     generate = synthetic.generate_untrimmed if config.live else synthetic.generate
     read = partial(generate, seed=config.seed)
@@ -217,16 +232,23 @@ def demo(output: Path, choice: "Choice", no_report: bool, jobs: int, as_json: bo
 @click.option(
     "--clip", "names", metavar="NAME", multiple=True, help="A clip to draw. [default: a few]"
 )
+@force_option
 @reading_options
 @json_option
 def inspect(
-    source: Path, plot: Path | None, names: tuple[str, ...], reading: dict[str, Any], as_json: bool
+    source: Path,
+    plot: Path | None,
+    names: tuple[str, ...],
+    force: bool,
+    reading: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Show what recordings, or any file of ours, hold."""
     from roweisposes_cli.workflows import summaries
 
     if names and not plot:
         raise click.UsageError("--clip says what --plot draws; add --plot FILE.")
+    claim(force, {plot: "plot"}, source, reading.get("manifest"))
     summary, clips = summaries.inspect(source, reading)
     if plot and clips is None:
         raise UserError(f"--plot draws clips, but {source} is a {summary['kind']} file.")
@@ -236,6 +258,14 @@ def inspect(
         plot_clips(clips, names, plot)
         log.info(f"Drew {plot}.")
     show(summary, as_json, render.evaluation if summary["kind"] == "metrics" else render.artifact)
+
+
+def _already_in_place(folder: Path, source: Path, choice: "Choice") -> list[Path]:
+    """The files of an earlier run that this one reads as they are, and so need not write."""
+    from roweisposes_cli.core.outputs import same_file
+
+    inputs = {"clips.npz": source, "config.toml": None if choice.settings else choice.source}
+    return [folder / name for name, given in inputs.items() if same_file(folder / name, given)]
 
 
 def _point_to(folder: Path) -> None:

@@ -72,7 +72,9 @@ def filling(folder: Path) -> Iterator[Path]:
     scratch.mkdir(parents=True)
     try:
         yield scratch
-        for path in sorted(path for path in scratch.rglob("*") if path.is_file()):
+        files = (path for path in scratch.rglob("*") if path.is_file())
+        # A config is known to be ours by the results beside it, so those move first.
+        for path in sorted(files, key=lambda path: (path.suffix == ".toml", path)):
             target = folder / path.relative_to(scratch)
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
@@ -85,7 +87,10 @@ def filling(folder: Path) -> Iterator[Path]:
 
 def relative_path(path: Path, folder: Path) -> str:
     """How a result in `folder` names one of its inputs, so that the two can move together."""
-    return os.path.relpath(path.resolve(), folder.resolve())
+    try:
+        return os.path.relpath(path.resolve(), folder.resolve())
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return str(path.resolve())
 
 
 def write_text(path: Path, text: str) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.arrays import Floats, Ints, Texts, offsets_of, ranges
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.data.skeleton import Skeleton
 
 Coordinates = Literal["metric", "hip-centred", "image", "2d"]
@@ -206,8 +207,11 @@ class Clips:
         columns = {name: getattr(self, name) for name in self._per_frame}
         return {name: values for name, values in columns.items() if values is not None}
 
-    def save(self, path: str | PathLike[str], kind: str = "clips", **header: Any) -> None:
-        """Write the clips.npz that the commands read."""
+    def save(
+        self, path: str | PathLike[str], kind: str = "clips", *, force: bool = False, **header: Any
+    ) -> None:
+        """Write the clips.npz that the commands read. Only `force` replaces other files."""
+        claim({Path(path): kind}, force=force)
         arrays: artifacts.Arrays = self._frame_columns() | {"joints": np.array(self.joints)}
         arrays |= {name: getattr(self, name) for name in ("offsets", *_PER_CLIP)}
         for table, (prefix, _) in _TABLES.items():

@@ -10,6 +10,8 @@ from roweisposes_cli.evaluation.metrics import Metrics
 
 LEAST_OVERLAP = 0.5  # intersection over union, in time
 
+Groups = Mapping[str, Sequence[str]]  # the actions of each group
+
 
 class Interval(NamedTuple):
     """A true span, or a detection."""
@@ -50,19 +52,37 @@ def matches(spans: Sequence[Interval], found: Sequence[Interval]) -> list[int | 
     return matched
 
 
-def event_scores(spans: Sequence[Interval], found: Sequence[Interval], seconds: float) -> Metrics:
+def false_alarms(
+    spans: Sequence[Interval], found: Sequence[Interval], groups: Groups
+) -> list[bool]:
+    """For each detection, whether it touches no span of its action or of one in a group with it."""
+    spans_of = defaultdict(list)
+    for span in spans:
+        spans_of[span.clip, span.action].append(span)
+
+    def touches(event: Interval) -> bool:
+        akin = {event.action}.union(*(group for group in groups.values() if event.action in group))
+        own = (span for action in akin for span in spans_of[event.clip, action])
+        return any(span.start <= event.end and event.start <= span.end for span in own)
+
+    return [not touches(event) for event in found]
+
+
+def event_scores(
+    spans: Sequence[Interval], found: Sequence[Interval], seconds: float, groups: Groups
+) -> Metrics:
     """A delay runs from the true end of an action to the frame that settled its event."""
     delays = [
         detection.emitted - spans[place].end
         for detection, place in zip(found, matches(spans, found), strict=True)
         if place is not None
     ]
-    right = len(delays)
+    right, false = len(delays), sum(false_alarms(spans, found, groups))
     return {
         "event_precision": right / len(found) if found else float(not spans),
         "event_recall": right / len(spans) if spans else 1.0,
         "event_f1": 2 * right / (len(spans) + len(found)) if spans or found else 1.0,
-        "false_alarms_per_hour": 3600 * (len(found) - right) / seconds if seconds else 0.0,
+        "false_alarms_per_hour": 3600 * false / seconds if seconds else 0.0,
         "median_delay": median(delays) if delays else None,
     }
 

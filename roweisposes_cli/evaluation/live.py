@@ -68,7 +68,9 @@ def _of_untrimmed(clips: Clips, folds: list[Streamed], config: Config, protocol:
 
     def of_recordings(names: set[str]) -> Metrics:
         true, detected = ([each for each in side if each.clip in names] for side in (spans, found))
-        return event_scores(true, detected, sum(seconds[name] for name in sorted(names)))
+        return event_scores(
+            true, detected, sum(seconds[name] for name in sorted(names)), config.groups
+        )
 
     def of_subject(subject: str) -> Metrics:
         return of_recordings({name for name in fold_of if subject_of[name] == subject})
@@ -77,7 +79,9 @@ def _of_untrimmed(clips: Clips, folds: list[Streamed], config: Config, protocol:
         def as_one(side: list[Interval]) -> list[Interval]:
             return [each._replace(action="") for each in side if each.action in actions]
 
-        return event_scores(as_one(spans), as_one(found), sum(seconds[name] for name in fold_of))
+        return event_scores(
+            as_one(spans), as_one(found), sum(seconds[name] for name in fold_of), {}
+        )
 
     actions = dict.fromkeys(each.action for each in spans + found)
     subjects = dict.fromkeys(filter(None, map(subject_of.get, fold_of)))

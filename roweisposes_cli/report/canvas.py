@@ -20,6 +20,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.file_kinds import picture_metadata
 from roweisposes_cli.report import lettering
 from roweisposes_cli.report.colours import INK, WHITE
 
@@ -109,15 +110,17 @@ class Canvas:
         size: Floats = np.ptp(self._reached, axis=0) + 2 * _MARGIN
         return size
 
-    def save(self, *paths: Path, kind: str | None = None) -> None:
-        """Write the drawing, once, to files of the `kind` that their endings name."""
+    def save(self, *paths: Path, kind: str = "figure", ending: str | None = None) -> None:
+        """Draw once, and write files in the formats that their endings, or `ending`, name."""
         dpi = min(_DPI, 72 * np.sqrt(_MOST_PIXELS / self.size.prod()))
         with warnings.catch_warnings(), rc_context(_STYLE):
             # A letter that no font has is drawn as a box, and the page spells its name out.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             figure = self._figure()
             for path in paths:
-                figure.savefig(path, format=kind, dpi=dpi, facecolor=WHITE)
+                figure.savefig(
+                    path, format=ending, dpi=dpi, facecolor=WHITE, metadata=picture_metadata(kind)
+                )
 
     def _held(self, points: ArrayLike) -> Floats:
         flat = np.asarray(points, dtype=float).reshape(-1, 2)

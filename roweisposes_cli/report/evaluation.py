@@ -126,7 +126,9 @@ def _event_sections(
         recordings = inputs.corpus.features
         tests = [fold.test for fold in inputs.folds] or [np.arange(len(recordings))]
         events = predictions.assign(action=predictions["predicted"]).to_dict("records")
-        figure = timeline.timeline(recordings, events, np.sort(np.concatenate(tests)))
+        figure = timeline.timeline(
+            recordings, events, np.sort(np.concatenate(tests)), metrics["config"]["groups"]
+        )
         sections.append(Section("Recordings", [figure]))
     return sections
 

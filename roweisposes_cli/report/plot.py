@@ -18,15 +18,15 @@ from roweisposes_cli.report.sampling import evenly, spread
 from roweisposes_cli.report.sticks import Sticks
 
 MOST_CLIPS = 24
-_KINDS = ("png", "pdf", "svg")
+_ENDINGS = ("png", "pdf", "svg")
 _USUAL_CLIPS, _FRAMES = 3, 8
 _CELL = (78, 96)
 
 
 def plot_clips(clips: Clips, names: Sequence[str], path: Path) -> None:
     """Draw the named clips or, with no names, a few of different actions."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _KINDS:
+    ending = path.suffix.lower().removeprefix(".")
+    if ending not in _ENDINGS:
         raise UserError(f"{path} must end in .png, .pdf or .svg.")
     canvas, top = Canvas(), 34.0
     canvas.text(0, 0, "left limbs", colour=BLUE, bold=True)
@@ -38,7 +38,7 @@ def plot_clips(clips: Clips, names: Sequence[str], path: Path) -> None:
     for clip in _chosen(clips, names):
         top = _draw_clip(canvas, clips[clip], top)
     with artifacts.replacing(path) as scratch:
-        canvas.save(scratch, kind=kind)
+        canvas.save(scratch, kind="plot", ending=ending)
 
 
 def _chosen(clips: Clips, names: Sequence[str]) -> list[int]:

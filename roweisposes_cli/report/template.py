@@ -1,6 +1,5 @@
 """`label-poses --template`: sheets of key frames, and the table in which to name their poses."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +9,16 @@ import pandas as pd
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts, tabulate
 from roweisposes_cli.core.arrays import blocks, unit
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.outputs import remove_own
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.poses import keyposes
-from roweisposes_cli.readers.tables.records import read_records
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import FAINT, GREY, TINT, WHITE
+from roweisposes_cli.report.files import TEMPLATE, sheets_in
 from roweisposes_cli.report.sampling import sample_of, spread, well_tracked
 from roweisposes_cli.report.sticks import SIDES, Sticks
 
-TABLE = "pose-labels.csv"
 MOST_FRAMES = 384
 _FRAMES_CLUSTERED = 3000
 _COLUMNS = ("number", "group", "clip", "frame", "pose", "action", "subject")
@@ -29,37 +27,22 @@ _VIEW, _CELL = (58, 72), (126, 94)
 
 
 def write_template(corpus: Corpus, config: Config, folder: Path) -> dict[str, Any]:
-    _refuse_if_begun(folder / TABLE)
     features = sample_of(corpus.features, MOST_FRAMES)
     chosen = _key_frames(features, config)
     parts = list(blocks(len(chosen), _ON_A_SHEET))
     names = [f"sheet-{number}.png" for number in range(1, len(parts) + 1)]
     with artifacts.filling(folder) as scratch:
-        tabulate.write_rows(scratch / TABLE, "template", _COLUMNS, chosen.to_dict("records"))
+        tabulate.write_rows(scratch / TEMPLATE, "template", _COLUMNS, chosen.to_dict("records"))
         for name, part in zip(names, parts, strict=True):
-            _sheet(features, chosen.iloc[part]).save(scratch / name)
-    for path in folder.iterdir():
-        if re.fullmatch(r"sheet-[1-9]\.png", path.name) and path.name not in names:
-            path.unlink()
+            _sheet(features, chosen.iloc[part]).save(scratch / name, kind="sheet")
+    remove_own({path: kind for path, kind in sheets_in(folder).items() if path.name not in names})
     return {
-        "table": str(folder / TABLE),
+        "table": str(folder / TEMPLATE),
         "sheets": len(names),
         "frames": len(chosen),
         "groups": int(chosen["group"].max()),
         "next": "Fill in the pose column, then give the table to --pose-labels with -c paper.",
     }
-
-
-def _refuse_if_begun(table: Path) -> None:
-    if not table.exists():
-        return
-    try:
-        _, records = read_records(table, {name: [name] for name in _COLUMNS}, _COLUMNS)
-        untouched = not any(record["pose"] for record in records.values())
-    except UserError:
-        untouched = False
-    if not untouched:
-        raise UserError(f"{table} has been edited, so it is kept. Name another folder, or move it.")
 
 
 def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
@@ -87,7 +70,9 @@ def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
 
 def _sheet(features: Clips, chosen: pd.DataFrame) -> Canvas:
     canvas, sticks = Canvas(), Sticks.of(features)
-    heading = f"Each body is seen {sticks.views_in_words}. {SIDES} Name the clear ones in {TABLE}."
+    heading = (
+        f"Each body is seen {sticks.views_in_words}. {SIDES} Name the clear ones in {TEMPLATE}."
+    )
     canvas.text(0, -12, heading, colour=GREY)
     corners, firsts = grid(len(chosen), _IN_A_ROW, _CELL), ~chosen["group"].duplicated()
     for frame, first, (x, y) in zip(chosen.itertuples(), firsts, corners, strict=True):

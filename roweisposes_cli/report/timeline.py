@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.arrays import Ints
 from roweisposes_cli.core.errors import counted
 from roweisposes_cli.core.tabulate import percent
 from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.evaluation.events import detections, matches, true_spans
+from roweisposes_cli.evaluation.events import Groups, detections, false_alarms, matches, true_spans
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import AMBER, BLUE, GREY, INK, RED, SKY, TINT, WHITE
 from roweisposes_cli.report.page import Figure, Page, Section, Table, Tile
@@ -28,9 +29,10 @@ _LOOKS = {
     "true span": (SKY, WHITE),
     "missed": (WHITE, AMBER),
     "detection": (BLUE, WHITE),
+    "inexact": (WHITE, BLUE),
     "false alarm": (RED, INK),
 }
-_TRUTH, _ERRORS = ("true span", "missed"), ("missed", "false alarm")
+_TRUTH, _ERRORS = ("true span", "missed"), ("missed", "inexact", "false alarm")
 
 Events = Sequence[Mapping[str, Any]]
 
@@ -42,7 +44,7 @@ class Mark(NamedTuple):
     kind: str
 
 
-def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -> None:
+def write_timeline_page(clips: Clips, events: Events, config: Config, path: Path) -> None:
     """One page on the events that were spotted in some recordings."""
     rows = [
         [
@@ -54,7 +56,7 @@ def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -
     ]
     caption = f"The first {len(rows):,}." if len(rows) < len(events) else ""
     heading = ["Recording", "Action", "Start", "End", "Confidence"]
-    figure = timeline(clips, events, np.arange(len(clips)))
+    figure = timeline(clips, events, np.arange(len(clips)), config.groups)
     tiles = [
         Tile("Events", f"{len(events):,}"),
         Tile("Recordings", f"{len(clips):,}", f"{clips.durations.sum() / 60:,.1f} minutes in all"),
@@ -62,7 +64,7 @@ def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -
     listed = Table("Events", caption, [heading, *rows], left=2) if rows else "Nothing was detected."
     page = Page(
         "Spotted actions",
-        [method],
+        [config.method],
         [],
         tiles,
         [Section("Recordings", [figure, listed])],
@@ -71,9 +73,9 @@ def write_timeline_page(clips: Clips, events: Events, method: str, path: Path) -
         artifacts.write_text(path, page.as_html(Path(scratch), linked=False))
 
 
-def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
+def timeline(clips: Clips, events: Events, chosen: Ints, groups: Groups) -> Figure:
     """Long recordings wrap like text. Of too many lines, those with the most errors are drawn."""
-    marks, durations = marks_of(clips, events), clips.durations
+    marks, durations = marks_of(clips, events, groups), clips.durations
     lengths = [mark.end - mark.start for clip in chosen for mark in marks[clip]]
     usual = float(np.median(lengths)) if lengths else np.inf
     seconds = max(
@@ -101,7 +103,9 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
         _draw_key(canvas)
         caption = (
             "True spans lie above and detections below. A detection is right if it names a "
-            "span's action and overlaps it by half of their union."
+            "span's action and overlaps it by half of their union. A false alarm touches no span "
+            "of its action or group. Any other detection is inexact: it lowers F1, but is no "
+            "false alarm."
         )
     if len(drawn) < len(begun):
         most = "errors" if labelled else "events"
@@ -109,12 +113,15 @@ def timeline(clips: Clips, events: Events, chosen: Ints) -> Figure:
     return Figure("timeline", "Timelines", caption, canvas)
 
 
-def marks_of(clips: Clips, events: Events) -> dict[int, list[Mark]]:
+def marks_of(clips: Clips, events: Events, groups: Groups) -> dict[int, list[Mark]]:
     """Each recording's spans and detections. One span makes at most one detection right."""
     place = {name: clip for clip, name in enumerate(clips.name)}
     spans, found = true_spans(clips), detections(events)
     matched = matches(spans, found)
-    kinds = ["false alarm" if spans and span is None else "detection" for span in matched]
+    kinds = [
+        "detection" if span is not None or not spans else "false alarm" if false else "inexact"
+        for span, false in zip(matched, false_alarms(spans, found, groups), strict=True)
+    ]
     hit = set(matched)
     kinds += ["true span" if span in hit else "missed" for span in range(len(spans))]
     marks: dict[int, list[Mark]] = defaultdict(list)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.outputs import Input, claim
 from roweisposes_cli.sweeps import ranking
 from roweisposes_cli.sweeps.dispatch import compute_missing
 from roweisposes_cli.sweeps.plan import Plan
-from roweisposes_cli.sweeps.results import Summary, write_results
+from roweisposes_cli.sweeps.results import Summary, own_folder, results_in, write_results
 from roweisposes_cli.sweeps.store import Outcome, Store
 from roweisposes_cli.sweeps.worker import numbers
 
@@ -24,14 +25,20 @@ class Options(NamedTuple):
     dry_run: bool = False
     nested: bool = False
     metric: str | None = None
+    force: bool = False
 
 
-def sweep(plan: Plan, folder: Path, options: Options) -> Summary:
-    """Compute the cells that `folder` lacks. Once none is missing, write the results there."""
+def sweep(plan: Plan, folder: Path, options: Options, inputs: Sequence[Input] = ()) -> Summary:
+    """Compute the cells that `folder` lacks. Once none is missing, write the results there.
+
+    `inputs` are other files that the plan was made from, which no result may replace.
+    """
     metric = ranking.metric_for(plan.datasets, options.metric)
     if options.nested and len({cell.config.evaluate for cell in plan.cells}) > 1:
         raise UserError("--nested compares cells fold by fold, so evaluate.split cannot be swept.")
     store = Store(folder, options.nested)
+    if not (options.shard or options.dry_run):
+        _claim_results(plan, folder, metric, inputs, force=options.force)
     mine = plan.shard(*options.shard) if options.shard else plan
     before = outcomes = store.outcomes(mine.cells)
     if not (options.gather or options.dry_run):
@@ -51,8 +58,18 @@ def sweep(plan: Plan, folder: Path, options: Options) -> Summary:
         summary |= {"method": winner.method, "best": order[0], "ranking": order}
         if options.nested:
             summary["nested"] = ranking.nested_score(outcomes, metric)
+        # Again, since someone may have edited best.toml during a long sweep.
+        _claim_results(plan, folder, metric, inputs, force=options.force)
         write_results(folder, summary, winner, plan.datasets, outcomes)
     return summary
+
+
+def _claim_results(
+    plan: Plan, folder: Path, metric: str, inputs: Sequence[Input], *, force: bool
+) -> None:
+    own = own_folder(folder, [cell.id for cell in plan.cells], metric)
+    data = (path for dataset in plan.datasets for path in dataset.files)
+    claim(results_in(folder) | results_in(own), [*inputs, *data], force=force)
 
 
 def _row(outcome: Outcome) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from roweisposes_cli.config import Choice, flatten, load_config, with_settings
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.artifacts import fingerprint
 from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.core.outputs import Input
 from roweisposes_cli.core.provenance import code_fingerprint
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import load_clips
@@ -30,6 +31,10 @@ class Dataset:
     source: Path
     pose_labels: Path | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[Input]:
+        return [self.source, self.pose_labels, self.reading.get("manifest")]
 
     @cached_property
     def clips(self) -> Clips:

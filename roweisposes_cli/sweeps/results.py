@@ -8,11 +8,22 @@ from typing import Any
 from roweisposes_cli.config import to_toml
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.outputs import Outputs
 from roweisposes_cli.core.provenance import provenance
 from roweisposes_cli.sweeps.plan import Dataset
 from roweisposes_cli.sweeps.store import Outcome
 
 Summary = dict[str, Any]
+
+
+def results_in(folder: Path) -> Outputs:
+    kinds = {"results.parquet": "results", "best.toml": "config", "sweep.json": "sweep"}
+    return {folder / name: kind for name, kind in kinds.items()}
+
+
+def own_folder(folder: Path, ids: Sequence[str], metric: str) -> Path:
+    """Each sweep also keeps its own copy, as another one may be writing to the same folder."""
+    return folder / "sweeps" / artifacts.fingerprint(ids, metric)
 
 
 def write_results(
@@ -30,9 +41,7 @@ def write_results(
     ]
     stamp = {"kind": "sweep", "format_version": artifacts.FORMAT_VERSION, "config": config}
     whole = summary | {"cells": cells} | stamp | provenance()
-    # Each sweep also keeps its own copy, as another one may be writing to the same folder.
-    own = folder / "sweeps" / artifacts.fingerprint(ids, summary["metric"])
-    for place in (own, folder):
+    for place in (own_folder(folder, ids, summary["metric"]), folder):
         sources = [_source(dataset, place) for dataset in datasets]
         with artifacts.filling(place) as scratch:
             artifacts.save_table(scratch / "results.parquet", "results", columns, header)

@@ -7,11 +7,13 @@ from statistics import fmean
 from roweisposes_cli.config import Choice, load_config, read_toml
 from roweisposes_cli.config.settings import CORNERS
 from roweisposes_cli.core.errors import UserError, counted
+from roweisposes_cli.core.outputs import Outputs
 from roweisposes_cli.data.downloads import AUTHORS, Authors, blob_id, data_folder
 from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.sweeps import Options, sweep
 from roweisposes_cli.sweeps.dispatch import compute_missing
 from roweisposes_cli.sweeps.plan import Cell, Dataset, Plan, Settings, grid, make_plan
+from roweisposes_cli.sweeps.results import results_in
 from roweisposes_cli.sweeps.store import Store
 from roweisposes_cli.workflows.reproduction import Columns, Reproduction, Row, Table, percentages
 
@@ -26,6 +28,16 @@ _VARIANTS: dict[str, tuple[str, Settings]] = {
     **{f"{count} states": ("body-states", {"sequence.states": count}) for count in (2, 3, 4)},
     "HOJ3D": ("hoj3d", {"sequence.step": 20, "sequence.pad": True}),
 }
+
+
+def outputs(table: str, folder: Path) -> Outputs:
+    """The files that `table1` or `body-states` leaves in `folder`. Claim them before it starts."""
+    files = {folder / f"{table}.{ending}": "table" for ending in ("csv", "md", "tex")}
+    if table == "table1":
+        for preset in (name + variant for name in AUTHORS for variant in ("", "-replica")):
+            for place in (folder / preset, *(folder / preset).glob("sweeps/*/")):
+                files |= results_in(place)
+    return files
 
 
 def table1(folder: Path, seeds: int, jobs: int) -> Reproduction:
@@ -112,7 +124,7 @@ def _measured_rows(dataset: Dataset, folder: Path, seeds: int, jobs: int) -> lis
 
     def by_point(preset: str) -> list[list[Metrics]]:
         plan = make_plan([dataset], Choice(preset), points)
-        sweep(plan, folder / preset, Options(jobs=jobs, metric="balanced_accuracy"))
+        sweep(plan, folder / preset, Options(jobs=jobs, metric="balanced_accuracy", force=True))
         runs = _metrics(dataset, plan.cells, Store(folder / preset))
         return [runs[start : start + seeds] for start in range(0, len(runs), seeds)]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from roweisposes_cli.core import artifacts, tabulate
+from roweisposes_cli.core.file_kinds import sealed
 
 NOTE_WIDTH = 100
 
@@ -62,8 +63,8 @@ class Reproduction(NamedTuple):
         blank = dict.fromkeys(self.rows[0])
         rows = [blank | row for row in (*self.others, *self.rows)]
         with artifacts.filling(folder) as scratch:
-            artifacts.write_text(scratch / f"{name}.md", markdown + "\n")
-            artifacts.write_text(scratch / f"{name}.tex", latex + "\n")
+            artifacts.write_text(scratch / f"{name}.md", sealed(markdown + "\n\n", ".md"))
+            artifacts.write_text(scratch / f"{name}.tex", sealed(latex + "\n", ".tex"))
             tabulate.write_rows(scratch / f"{name}.csv", "table", list(blank), rows)
 
     def _document(self, table: Callable[[Table], str], text: Callable[[str], str]) -> str:

@@ -1,6 +1,6 @@
 """Each stage as a function from files to files, and `run`, which chains them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from roweisposes_cli.config import Choice, stored_config, to_toml
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.file_kinds import CONFIG_HEADING
+from roweisposes_cli.core.outputs import Outputs
 from roweisposes_cli.core.provenance import provenance
 from roweisposes_cli.core.resources import one_blas_thread
 from roweisposes_cli.data.clips import Clips, PoseLabels
@@ -25,20 +27,9 @@ from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.recognition.splits import make_split
 from roweisposes_cli.report import write_report
-from roweisposes_cli.report.files import remove_report, remove_stale_figures
+from roweisposes_cli.report.files import remove_report, remove_stale_figures, report_outputs
 from roweisposes_cli.workflows import summaries
 from roweisposes_cli.workflows.summaries import Summary
-
-RUN_FILES = (
-    "config.toml",
-    "clips.npz",
-    "features.npz",
-    "poses.parquet",
-    "model.npz",
-    "predictions.parquet",
-    "metrics.json",
-)
-_CONFIG_MARK = "# The config of this run. The next run into this folder replaces it."
 
 
 class Opened(NamedTuple):
@@ -49,6 +40,16 @@ class Opened(NamedTuple):
     fingerprint: str
 
 
+def evaluation_outputs(folder: Path) -> Outputs:
+    return {folder / "predictions.parquet": "predictions", folder / "metrics.json": "metrics"}
+
+
+def run_outputs(folder: Path, *, report: bool) -> Outputs:
+    names = ("config.toml", "clips.npz", "features.npz", "poses.parquet", "model.npz")
+    stages = {folder / name: Path(name).stem for name in names}
+    return stages | evaluation_outputs(folder) | (report_outputs(folder) if report else {})
+
+
 def preprocess(clips_file: Path, output: Path, config: Config) -> Summary:
     clips = Clips.load(clips_file)
     features, rig, repairs = preprocess_clips(clips, config.preprocess)
@@ -57,6 +58,7 @@ def preprocess(clips_file: Path, output: Path, config: Config) -> Summary:
     features.save(
         output,
         "features",
+        force=True,  # the command has claimed it
         config=config.as_dict(),
         rig=rig,
         repairs=repairs._asdict(),
@@ -157,15 +159,17 @@ def run(
     *,
     report: bool = True,
     note: str | None = None,
+    kept: Sequence[Path] = (),
 ) -> Metrics:
-    """The first five stages, each reading the files of the one before, as they do on their own."""
+    """The first five stages, each reading the files of the one before, as they do on their own.
+
+    The files in `kept` are inputs that already lie in `folder`, and are left as they are.
+    """
     poses.check_label_use(config, given=labels_file is not None)
-    earlier = folder / "config.toml"
-    if earlier.is_file() and not earlier.read_bytes().startswith(_CONFIG_MARK.encode()):
-        raise UserError(f"{earlier} is your own file, and would be lost. Choose another -o.")
     with artifacts.filling(folder) as scratch:
-        clips, features, labels = (scratch / name for name in RUN_FILES[1:4])
-        artifacts.write_text(scratch / "config.toml", f"{_CONFIG_MARK}\n{to_toml(config)}")
+        clips, features = scratch / "clips.npz", scratch / "features.npz"
+        labels = scratch / "poses.parquet"
+        artifacts.write_text(scratch / "config.toml", CONFIG_HEADING + to_toml(config))
         read().save(clips)
         preprocess(clips, features, config)
         label_poses(open_features(features, Choice()), labels_file, labels)
@@ -180,6 +184,8 @@ def run(
         del labelled
         if report and split.folds:
             write_report(scratch)
+        for path in kept:
+            (scratch / path.name).unlink()
     if report and split.folds:
         remove_stale_figures(folder)
     else:

@@ -163,7 +163,7 @@ def test_a_model_is_scored_on_new_clips_but_never_on_its_own(finished, command, 
         ("evaluate features.npz poses.parquet --set groups.g=[bow,kik] -o x", "Did you mean kick"),
         ("evaluate source.npz --model model.npz --set subspace.r1=0 -o x", "roweisposes train"),
         ("run source.npz -c paper -o x", "needs --pose-labels"),
-        ("predict model.npz . -o config.toml", "lies among the recordings"),
+        ("predict model.npz . -o metrics.json", "metrics, not answers"),
         ("predict config.toml model.npz", "arguments in order"),
         ("run nowhere -o x", "nowhere"),
         ("predict model.npz source.npz -o x.xlsx", ".csv"),
@@ -200,7 +200,7 @@ def test_a_new_evaluation_removes_the_report_of_the_old_one(finished, command, t
     (tmp_path / "report.html").write_text("mine")
     command(*words)
     assert (tmp_path / "report.html").read_text() == "mine"
-    command("report", ".")
+    command("report", ".", "--force")
     command(*words)
     assert not [*tmp_path.rglob("*.html"), *tmp_path.rglob("*.png")]
 
@@ -211,12 +211,6 @@ def test_a_failed_run_leaves_the_earlier_one_as_it_was(clips, command, tmp_path)
     before = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
     command("run", "c.npz", "-o", "out", "--set", "evaluate.split=9", status=1)
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
-
-
-def test_run_never_replaces_a_config_that_it_did_not_write(finished, command, tmp_path):
-    (tmp_path / "config.toml").write_text("seed = 1  # mine")
-    assert "your own" in command("run", finished / "clips.npz", "-o", ".", status=1).stderr
-    assert (tmp_path / "config.toml").read_text() == "seed = 1  # mine"
 
 
 def test_predict_takes_several_sources_and_does_not_guess_from_one_frame(

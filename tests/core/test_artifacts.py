@@ -1,4 +1,5 @@
 import json
+import ntpath
 import zipfile
 
 import numpy as np
@@ -84,3 +85,11 @@ def test_users_text_stays_text_in_spreadsheets_and_latex(tmp_path):
     tabulate.write_rows(tmp_path / "a.csv", "answers", ["name", "x"], [{"name": "=1+1", "x": -1.5}])
     assert pd.read_csv(tmp_path / "a.csv").to_numpy().tolist() == [["'=1+1", -1.5]]
     assert tabulate.latex_text(r"\input{a_b} 5%") == r"\textbackslash{}input\{a\_b\} 5\%"
+
+
+def test_an_input_on_another_drive_is_named_in_full(tmp_path, monkeypatch):
+    relpath = ntpath.relpath
+    with monkeypatch.context() as patch:
+        patch.setattr("os.path.relpath", lambda *_: relpath("D:\\clips.npz", "C:\\out"))
+        named = artifacts.relative_path(tmp_path / "clips.npz", tmp_path / "out")
+    assert named == str(tmp_path.resolve() / "clips.npz")

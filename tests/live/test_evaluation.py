@@ -24,9 +24,25 @@ def test_a_span_is_matched_once_by_its_action_at_half_overlap():
         Interval("b", "wave", 1, 7, 8),  # three sevenths
     ]
     expected = {"event_precision": 1 / 4, "event_recall": 1 / 3, "event_f1": 2 / 7}
-    assert event_scores(spans, found, 1800) == pytest.approx(
-        expected | {"false_alarms_per_hour": 6, "median_delay": 0.5}
+    assert event_scores(spans, found, 1800, {}) == pytest.approx(
+        expected | {"false_alarms_per_hour": 2, "median_delay": 0.5}
     )
+
+
+@pytest.mark.parametrize(
+    ("event", "false"),
+    [
+        (("a", "trip", 13, 20), False),  # a tenth of their union
+        (("a", "slip", 10, 14), False),  # another action of the group
+        (("a", "wave", 10, 14), True),
+        (("a", "trip", 14.1, 20), True),
+        (("b", "trip", 10, 14), True),
+    ],
+)
+def test_a_false_alarm_touches_no_span_of_its_action_or_group(event, false):
+    spans, groups = [Interval("a", "trip", 10, 14)], {"fall": ["trip", "slip"], "hi": ["wave"]}
+    scored = event_scores(spans, [Interval(*event)], 3600, groups)
+    assert (scored["false_alarms_per_hour"], scored["event_f1"]) == (false, 0)
 
 
 def test_utkinects_whole_recordings(real_data, configure):

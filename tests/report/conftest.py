@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from roweisposes_cli.config import Choice
+from roweisposes_cli.core.file_kinds import picture_metadata
 from roweisposes_cli.data import synthetic
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.workflows import stages
@@ -43,11 +44,11 @@ def drawn(monkeypatch):
     """The texts of each figure, by its file's stem. Nothing is rendered, which saves seconds."""
     figures = {}
 
-    def save(canvas, *paths, kind=None):
+    def save(canvas, *paths, kind="figure", ending=None):
         assert np.isfinite(canvas.size).all()
         figures[paths[0].stem] = [text.get_text() for text in canvas._texts]
         for path in paths:
-            path.write_bytes(b"")
+            path.write_text(picture_metadata(kind)["Creator"])
 
     monkeypatch.setattr(Canvas, "save", save)
     return figures

@@ -5,8 +5,11 @@ import pytest
 
 from roweisposes_cli.config import load_config
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.file_kinds import picture_metadata
+from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report import template
+from roweisposes_cli.report.files import TEMPLATE, template_outputs
 
 PAPER = load_config("paper")
 
@@ -14,10 +17,10 @@ PAPER = load_config("paper")
 @pytest.fixture
 def table(few_clips, tmp_path, drawn, monkeypatch):
     monkeypatch.setattr(template, "MOST_FRAMES", 100)
-    (tmp_path / "sheet-8.png").touch()
+    (tmp_path / "sheet-8.png").write_text(picture_metadata("sheet")["Creator"])
     summary = template.write_template(Corpus.of(few_clips, PAPER), PAPER, tmp_path)
     assert json.loads(json.dumps(summary))["frames"] == 100
-    return tmp_path / template.TABLE
+    return tmp_path / TEMPLATE
 
 
 def test_the_sheets_number_the_tables_rows_group_by_group(table, drawn):
@@ -42,10 +45,8 @@ def test_a_sparsely_filled_table_trains_the_papers_method(table, few_clips, run)
 
 
 @pytest.mark.parametrize("separator", [",", ";"])
-def test_a_table_is_replaced_only_until_the_user_begins_it(table, few_clips, separator):
-    corpus = Corpus.of(few_clips, PAPER)
-    template.write_template(corpus, PAPER, table.parent)
+def test_a_table_is_replaced_only_until_the_user_begins_it(table, separator):
+    claim(template_outputs(table.parent))
     pd.read_csv(table).assign(pose=["stand"] + [""] * 99).to_csv(table, sep=separator, index=False)
-    with pytest.raises(UserError, match="has been edited"):
-        template.write_template(corpus, PAPER, table.parent)
-    assert "stand" in table.read_text()
+    with pytest.raises(UserError, match="would replace"):
+        claim(template_outputs(table.parent))
