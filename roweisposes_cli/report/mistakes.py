@@ -12,7 +12,7 @@ from roweisposes_cli.report.colours import GREY, TINT
 from roweisposes_cli.report.inputs import Inputs, fit_quickly
 from roweisposes_cli.report.page import Block, Figure, Table
 from roweisposes_cli.report.sampling import evenly, sample_of
-from roweisposes_cli.report.sticks import SIDES, Sticks
+from roweisposes_cli.report.sticks import Sticks
 from roweisposes_cli.report.study import Study
 
 MOST_CLIPS_REFITTED = 20_000
@@ -61,7 +61,7 @@ def worst_mistakes(inputs: Inputs, predictions: pd.DataFrame) -> Block:
         canvas.text(-_NAME_ROOM, top, title, size=9, bold=True, room=_FRAMES * _CELL[0])
         actions = {"true": mistake.action, "taken for": mistake.predicted}
         top = _draw_strip(canvas, top + 10, clip, actions, studies.get(mistake.fold)) + 22
-    return Figure("mistakes", "The worst mistakes", f"{caption} {SIDES}", canvas)
+    return Figure("mistakes", "The worst mistakes", f"{caption} {Sticks.of(features).key}", canvas)
 
 
 def _study(inputs: Inputs, fold: int, mistakes: pd.DataFrame) -> Study:

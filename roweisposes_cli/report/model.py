@@ -15,7 +15,7 @@ from roweisposes_cli.report.colours import GREY
 from roweisposes_cli.report.inputs import Inputs, fit_quickly
 from roweisposes_cli.report.page import Block, Figure, Section
 from roweisposes_cli.report.sampling import sample_of, well_tracked
-from roweisposes_cli.report.sticks import SIDES, Sticks
+from roweisposes_cli.report.sticks import Sticks
 from roweisposes_cli.report.study import Study
 
 _MOST_CLIPS_FITTED = 3000
@@ -34,7 +34,7 @@ def model_section(inputs: Inputs) -> Section:
         recognizer = fit_quickly(fitted, np.arange(len(fitted.features)), config)
         which = f"that this config learns from {counted(len(fitted.features), 'clip')}"
     study = Study(recognizer, Corpus(sample_of(corpus.features, _CLIPS_STUDIED), corpus.rig))
-    blocks: list[Block] = [f"These figures show the model {which}. {SIDES}"]
+    blocks: list[Block] = [f"These figures show the model {which}. {Sticks.of(study.features).key}"]
     if len(study.posed.clip):
         blocks += [*_poses_and_hmms(study), _embedding(study), _eigenposes(study)]
     else:

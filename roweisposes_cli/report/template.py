@@ -17,7 +17,7 @@ from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import FAINT, GREY, TINT, WHITE
 from roweisposes_cli.report.files import TEMPLATE, sheets_in
 from roweisposes_cli.report.sampling import sample_of, spread, well_tracked
-from roweisposes_cli.report.sticks import SIDES, Sticks
+from roweisposes_cli.report.sticks import Sticks
 
 MOST_FRAMES = 384
 _FRAMES_CLUSTERED = 3000
@@ -70,10 +70,8 @@ def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
 
 def _sheet(features: Clips, chosen: pd.DataFrame) -> Canvas:
     canvas, sticks = Canvas(), Sticks.of(features)
-    heading = (
-        f"Each body is seen {sticks.views_in_words}. {SIDES} Name the clear ones in {TEMPLATE}."
-    )
-    canvas.text(0, -12, heading, colour=GREY)
+    heading = f"Each pose is seen {sticks.views_in_words}. Name the clear ones in {TEMPLATE}."
+    canvas.text(0, -12, f"{heading} {sticks.key}", colour=GREY)
     corners, firsts = grid(len(chosen), _IN_A_ROW, _CELL), ~chosen["group"].duplicated()
     for frame, first, (x, y) in zip(chosen.itertuples(), firsts, corners, strict=True):
         canvas.box(x, y, *_CELL, TINT if frame.group % 2 else WHITE, FAINT)
@@ -82,6 +80,7 @@ def _sheet(features: Clips, chosen: pd.DataFrame) -> Canvas:
             canvas.text(x + _CELL[0] - 4, y + 9, f"group {frame.group}", "right", bold=True)
         below = x + _CELL[0] / 2, y + _CELL[1] - 6
         canvas.text(*below, frame.action, "center", size=7, colour=GREY, room=_CELL[0] - 8)
-    inset = np.array([(_CELL[0] - len(sticks.views) * _VIEW[0]) / 2, 11])
-    sticks.draw_in_full(canvas, features.frames[chosen["row"]], corners + inset, _VIEW)
+    view = sticks.widened(_VIEW)
+    inset = np.array([(_CELL[0] - len(sticks.views) * view[0]) / 2, 11])
+    sticks.draw_in_full(canvas, features.frames[chosen["row"]], corners + inset, view)
     return canvas

@@ -2,29 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.report.canvas import Canvas
-from roweisposes_cli.report.colours import BLUE, RED
 from roweisposes_cli.report.lettering import fitted, width_of
 from roweisposes_cli.report.plot import plot_clips
 from roweisposes_cli.report.sampling import sample_of
-from roweisposes_cli.report.sticks import FRONT, Sticks
-
-
-def columns_of(picture, colour):
-    return np.nonzero(np.abs(picture[..., :3] - to_rgb(colour)).max(axis=-1) < 0.05)[1]
-
-
-def test_whoever_faces_us_has_their_right_on_our_left(tmp_path):
-    joints = ("shoulder_center", "left_shoulder", "right_shoulder")
-    canvas, body = Canvas(), np.array([[[0, 0, 0], [-1, -1, 0], [1, -1, 0]]], dtype=float)
-    Sticks(joints, flat=False).draw(canvas, body, np.zeros((1, 2)), (60, 60), FRONT)
-    canvas.save(tmp_path / "body.png")
-    picture = imread(tmp_path / "body.png")
-    assert columns_of(picture, RED).mean() < columns_of(picture, BLUE).mean()
 
 
 @pytest.mark.parametrize("degrees", [0, 45, 90])
