@@ -1,8 +1,9 @@
-"""The authors' files behind Table I: where they are kept, and how to get and check them."""
+"""All that is ever downloaded: the authors' files behind Table I, and BlazePose's networks."""
 
 import hashlib
 import os
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,17 @@ MIRROR = "https://raw.githubusercontent.com/bghojogh"
 _COORDINATES = "Fisherposes/78a2dad0e0fe2e24a6fe4044b8c8d2b4791749d9"
 _LABELS = "Roweisposes/8970a1f22543b12069d575a631d8766b0bbb07d9"
 
+BLAZEPOSE_MIRROR = "https://storage.googleapis.com/mediapipe-assets"
+BLAZEPOSE_SHA256 = {
+    "pose_detection.tflite": "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
+    "pose_landmark_full.tflite": "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+}
+
 
 class File(NamedTuple):
     path: Path
     remote: str  # below a mirror
-    blob_id: str
+    checksum: str
 
 
 class Authors(NamedTuple):
@@ -84,12 +91,17 @@ AUTHORS = {
 }
 
 
-def data_folder() -> Path:
-    if folder := os.environ.get("ROWEISPOSES_DATA"):
+def cache_folder() -> Path:
+    if folder := os.environ.get("ROWEISPOSES_CACHE"):
         return Path(folder).expanduser()
     import pooch
 
     return Path(pooch.os_cache("roweisposes"))
+
+
+def data_folder() -> Path:
+    folder = os.environ.get("ROWEISPOSES_DATA")
+    return Path(folder).expanduser() if folder else cache_folder()
 
 
 def blob_id(path: Path) -> str:
@@ -98,30 +110,50 @@ def blob_id(path: Path) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
-def fetch(dataset: Authors, mirror: str = MIRROR) -> None:
-    """Download what is not there yet. A file moves into place only once its id is checked."""
-    for path, remote, expected in dataset.files:
-        if not path.exists():
-            _download(f"{mirror.rstrip('/')}/{remote}", path, expected)
-        elif blob_id(path) != expected:
-            raise UserError(f"{path} is not the authors' file. Move it away to download theirs.")
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _download(url: str, path: Path, expected: str) -> None:
+def fetch(dataset: Authors, mirror: str | None = None) -> None:
+    """Check one data set's files, and download those that are not there yet."""
+    for file in dataset.files:
+        _fetch(file, blob_id, mirror or MIRROR, dataset.name)
+
+
+def fetch_blazepose(mirror: str | None = None) -> list[Path]:
+    """The checked files of the detector and the landmark network, downloaded if need be."""
+    folder = data_folder() / "blazepose"
+    files = [File(folder / name, name, checksum) for name, checksum in BLAZEPOSE_SHA256.items()]
+    if not all(file.path.exists() for file in files):
+        log.info(f"Videos need Google's BlazePose networks (9 MB). They are kept in {folder}.")
+    for file in files:
+        _fetch(file, sha256, mirror or BLAZEPOSE_MIRROR, "blazepose")
+    return [file.path for file in files]
+
+
+def _fetch(file: File, checksum: Callable[[Path], str], mirror: str, name: str) -> None:
+    """A download moves into place only once it is checked. `name` is what `fetch` calls it."""
+    if file.path.exists():
+        if checksum(file.path) != file.checksum:
+            raise UserError(
+                f"{file.path} is not the authors' file. Move it away to download theirs."
+            )
+        return
     import pooch
 
+    url = f"{mirror.rstrip('/')}/{file.remote}"
+    advice = f"Try again, or name another server: roweisposes fetch {name} --mirror URL"
     log.info(f"Downloading {url}")
     # Streaming would leave the connection open after an HTTP error.
     download: Any = pooch.HTTPDownloader(timeout=60, stream=False)
-    with artifacts.replacing(path) as scratch:
+    with artifacts.replacing(file.path) as scratch:
         try:
             download(url, str(scratch), None)
         except OSError as error:  # which includes every error of the requests library
+            raise UserError(f"{url} could not be downloaded: {error}. {advice}") from error
+        if (found := checksum(scratch)) != file.checksum:
             raise UserError(
-                f"{url} could not be downloaded: {error}. Try again, or name a --mirror."
-            ) from error
-        if (found := blob_id(scratch)) != expected:
-            raise UserError(
-                f"{url} has the id {found}, not the authors' {expected}, so it was not kept. "
-                "Try again, or name another --mirror."
+                f"{url} has the checksum {found}, not the authors' {file.checksum}, so it was "
+                f"not kept. {advice}"
             )

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from roweisposes_cli.cli import cli
+from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data import downloads
 
 COORDINATES = "/Fisherposes/78a2dad0e0fe2e24a6fe4044b8c8d2b4791749d9/{}/dataset/{}.mat"
@@ -41,6 +42,7 @@ def mirror(monkeypatch):
         server.files, server.asked, server.withheld = {}, [], 0
         # Should --mirror ever be ignored, nothing leaves this machine either.
         monkeypatch.setattr(downloads, "MIRROR", f"{server.url}/default")
+        monkeypatch.setattr(downloads, "BLAZEPOSE_MIRROR", f"{server.url}/default")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -86,7 +88,11 @@ def test_the_six_files_are_downloaded_once(fetch, mirror, stand_ins, tmp_path):
 
 @pytest.mark.parametrize(
     ("files", "withheld", "message"),
-    [({}, 0, "404"), ({TST: b"other\n"}, 0, "has the id"), ({TST: HELLO[:3]}, 3, "could not be")],
+    [
+        ({}, 0, "404"),
+        ({TST: b"other\n"}, 0, "has the checksum"),
+        ({TST: HELLO[:3]}, 3, "could not be"),
+    ],
     ids=["absent", "wrong id", "cut off"],
 )
 def test_a_bad_download_leaves_no_file(
@@ -126,3 +132,24 @@ def test_the_printed_command_runs_on_the_real_files(
 def test_the_ids_are_those_of_the_real_labels(real_data, name):
     labels = real_data(f"authors/{name}/state.mat")
     assert downloads.blob_id(labels) == downloads.AUTHORS[name].labels_id
+
+
+def test_blazepose_is_downloaded_once_with_a_note(mirror, real_data, tmp_path, monkeypatch, caplog):
+    originals = sorted(real_data("blazepose").glob("*.tflite"))
+    mirror.files = {f"/default/{path.name}": path.read_bytes() for path in originals}
+    monkeypatch.delenv("ROWEISPOSES_DATA")
+    monkeypatch.setenv("ROWEISPOSES_CACHE", str(tmp_path))
+    with caplog.at_level("INFO", "roweisposes"):
+        for _ in range(2):
+            paths = downloads.fetch_blazepose()
+    assert paths == [tmp_path / "blazepose" / path.name for path in originals]
+    assert mirror.asked == list(mirror.files)
+    assert caplog.text.count("BlazePose") == 1
+
+
+def test_other_weights_are_not_kept(mirror, tmp_path, monkeypatch):
+    mirror.files = {"/own/pose_detection.tflite": HELLO}
+    monkeypatch.setenv("ROWEISPOSES_DATA", str(tmp_path))
+    with pytest.raises(UserError, match=r"has the checksum 5891b5b5.*fetch blazepose --mirror"):
+        downloads.fetch_blazepose(f"{mirror.url}/own")
+    assert not files_in(tmp_path)
