@@ -11,7 +11,7 @@ from harness import in_fresh_process
 
 PARTS = (
     *("accuracy", "robustness", "rejection", "ablation", "methods", "live"),
-    *("baum_welch", "commands", "ingest", "sweeping", "scale"),
+    *("baum_welch", "commands", "ingest", "sweeping", "scale", "video"),
 )
 
 
