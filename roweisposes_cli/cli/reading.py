@@ -40,7 +40,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--skeleton": {
         "metavar": "NAME",
         "help": "The joint order, where a file does not name its joints: kinect-v1, kinect-v2, "
-        "azure, openni, mediapipe, coco, halpe, openpose-18, openpose-25 or h36m.",
+        "azure, openni, mediapipe, mediapipe-hand, coco, halpe, openpose-18, openpose-25 or h36m.",
     },
     "--joint": {
         "metavar": "THEIRS=OURS",
@@ -67,6 +67,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--image-size": {
         "metavar": "WIDTHxHEIGHT",
         "help": "The video's size, for landmarks given as fractions of the image.",
+    },
+    "--body": {
+        "metavar": "ID",
+        "help": "Read only the person with this id. Where there are no ids, 1 is the main person.",
     },
     "--skip-bad": {
         "is_flag": True,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from roweisposes_cli.core.errors import UserError, suggestion
-from roweisposes_cli.data.anatomy import JOINTS, SIDES
+from roweisposes_cli.data.anatomy import HAND, JOINTS, SIDES
 
 # Ours, then theirs, best first. Case and separators do not count.
 _CENTRAL = {
@@ -60,9 +60,14 @@ def our_names(theirs: Sequence[str], renames: Mapping[str, str] | None = None) -
 
     The whole skeleton is needed, since a name's meaning depends on the family that it is from.
     """
+    return _our_names(tuple(theirs), tuple((renames or {}).items()))
+
+
+@lru_cache(maxsize=16)  # the files of a folder share their joints
+def _our_names(theirs: tuple[str, ...], renames: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
     keys = short_keys(theirs)
     chosen: dict[int, str] = {}
-    for name, ours in (renames or {}).items():
+    for name, ours in renames:
         if (place := find(name, theirs)) is not None:
             if ours in chosen.values():
                 raise UserError(f"--joint gives the name {ours} to two joints.")
@@ -131,9 +136,12 @@ def _spellings(present: set[str]) -> dict[str, list[str]]:
     if not has("wrist") and "torso" in present:  # OpenNI
         sided["wrist"] = "hand"
     central = {ours: [key(ours), *others.split()] for ours, others in _CENTRAL.items()}
-    return central | {
+    limbs = {
         f"{side}_{part}": _with_side(side, parts) for side in SIDES for part, parts in sided.items()
     }
+    for side in SIDES:  # a hand model's own wrist, where there is no body to give one
+        limbs[f"{side}_wrist"] += _with_side(side, "handwrist hand0")
+    return central | limbs | _FINGERS
 
 
 def _with_side(side: str, parts: str) -> list[str]:
@@ -144,4 +152,16 @@ def _with_side(side: str, parts: str) -> list[str]:
     ]
 
 
+def _finger_spellings() -> dict[str, list[str]]:
+    """MediaPipe's hand, alone or with a side: THUMB_CMC, left_hand_thumb_cmc or left_hand_1."""
+    spellings = {"wrist": ["wrist"]}
+    for number, joint in enumerate(HAND, 1):
+        names = dict.fromkeys([key(joint), key(joint).replace("finger", "")])
+        spellings[joint] = list(names)
+        parts = " ".join([*names, *(f"hand{name}" for name in names), f"hand{number}"])
+        spellings |= {f"{side}_{joint}": _with_side(side, parts) for side in SIDES}
+    return spellings
+
+
+_FINGERS = _finger_spellings()
 _OURS_BY_KEY = {spelling: ours for ours, keys in _spellings(set()).items() for spelling in keys}

@@ -2,6 +2,7 @@
 
 from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.data.aliases import key, our_names
+from roweisposes_cli.data.anatomy import HAND
 
 
 def _side(side: str, parts: str) -> list[str]:
@@ -51,6 +52,7 @@ LAYOUTS: dict[str, list[str]] = {
         *("left_ear", "right_ear", "mouth_left", "mouth_right"),
         *_in_turn(f"{_ARM} pinky index thumb {_LEG} heel foot_index"),
     ],
+    "mediapipe-hand": ["wrist", *HAND],
     "coco": _COCO,
     "halpe": [*_COCO, "head", "neck", "hip", *_in_turn("big_toe small_toe heel")],
     "openpose-18": [*_OPENPOSE_TOP, *_OPENPOSE_REST],

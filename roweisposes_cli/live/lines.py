@@ -7,9 +7,9 @@ from typing import IO, Any
 
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.live.stream import Event, Stream
+from roweisposes_cli.readers.formats.table import starts_table
 from roweisposes_cli.readers.rows import RowParser
-from roweisposes_cli.readers.table import starts_table
-from roweisposes_cli.readers.tables.sheet import MAX_TITLE_LINES, split_header
+from roweisposes_cli.readers.sheets.sheet import MAX_TITLE_LINES, split_header
 from roweisposes_cli.recognition.recognizer import Recognizer
 
 LONGEST_LINE = 1_000_000

@@ -22,7 +22,8 @@ def load_clips(source: AnyPath, *, pose_labels: AnyPath | None = None, **options
     """Read a file, a folder or a clips.npz.
 
     The options are the command line's: format, pattern, manifest, untrimmed, skeleton, joint
-    (a mapping from their names to ours), up, mirrored, units, fps, image_size and skip_bad.
+    (a mapping from their names to ours), up, mirrored, units, fps, image_size, body and
+    skip_bad.
     """
     clips = load_like(source, {}, **options)
     if pose_labels is None:

@@ -33,6 +33,7 @@ class Convention:
     up: str
     mirrored: bool
     scale: tuple[float, float, float]  # along the file's axes
+    dims: int = 3
 
     @classmethod
     def of(
@@ -42,6 +43,7 @@ class Convention:
         joints = _named(theirs, options)
         keys = set(aliases.short_keys(theirs))
         mediapipe = options.format == "mediapipe" or bool(keys & {"leftfootindex", "mouthleft"})
+        mediapipe |= "indexfingermcp" in keys
         # OpenSim's files are y up whichever tracker named their markers.
         mediapipe &= options.format not in ("trc", "bvh")
         coordinates: Coordinates = "2d" if dims == 2 else "image" if mediapipe else "metric"
@@ -67,7 +69,12 @@ class Convention:
         if coordinates == "metric" and "image_size" in options.inherited:
             width = height
         wide = metres * width / height  # MediaPipe's z has the scale of its x
-        return cls(joints, coordinates, up, mirrored, (wide, metres, wide))
+        return cls(joints, coordinates, up, mirrored, (wide, metres, wide), dims)
+
+    def readings(self, values: Floats) -> tuple[Floats, Floats | None]:
+        """A tracker's (poses, joints, values) as our (poses, joints, 3), and the scores if any."""
+        scores = values[..., self.dims].astype(np.float32) if values.shape[2] > self.dims else None
+        return self.apply(values[..., : self.dims]), scores
 
     def apply(self, points: Floats) -> Floats:
         """The file's (frames, joints, 2 or 3) points as our float32 (frames, joints, 3)."""
@@ -105,5 +112,5 @@ def _named(theirs: Sequence[str], options: Options) -> tuple[str, ...]:
             )
     joints = aliases.our_names(theirs, options.joint)
     if twice := [joint for joint in joints if joints.count(joint) > 1]:
-        raise UserError(f"two joints are called {twice[0]}. Keep one person in each file.")
+        raise UserError(f"two joints are called {twice[0]}. Rename or remove one.")
     return joints

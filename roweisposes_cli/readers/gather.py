@@ -6,16 +6,22 @@ from typing import Any
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import counted, listing, log
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.clips import Clips, Coordinates, Spans
 from roweisposes_cli.readers.kinds import is_flat
 from roweisposes_cli.readers.notes import report_near_twins
+from roweisposes_cli.readers.people import is_seen, staying
 from roweisposes_cli.readers.recording import Recording
 
 
 def gather(recordings: list[Recording], coordinates: Coordinates, reading: dict[str, Any]) -> Clips:
     recordings = sorted(recordings, key=lambda recording: recording.rank)
     joints = recordings[0].convention.joints
+    names = _unique_names(recordings)
+    recordings = _without_passers_by(recordings, names)
+    people = max(recording.frames.shape[1] for recording in recordings)
+    scored = any(recording.confidence is not None for recording in recordings)
     untrimmed = reading.get("untrimmed", False)
     if all(is_flat(recording.frames) for recording in recordings):
         coordinates = "2d"
@@ -23,24 +29,67 @@ def gather(recordings: list[Recording], coordinates: Coordinates, reading: dict[
     actions = {span[0] for recording in recordings for span in recording.spans}
     report_near_twins("actions", actions | {recording.action for recording in recordings})
     return Clips.from_arrays(
-        [_in_order(recording, joints) for recording in recordings],
+        [_aligned(each.frames, each, joints, people) for each in recordings],
         joints,
         times=[recording.times for recording in recordings],
-        name=_unique_names(recordings),
+        name=names,
         subject=[recording.subject for recording in recordings],
         action=None if untrimmed else [recording.action for recording in recordings],
         trial=[recording.trial for recording in recordings],
+        confidence=[_aligned(_scores(each), each, joints, people) for each in recordings]
+        if scored
+        else None,
+        labels=_other_labels(recordings),
         coordinates=coordinates,
         reading=reading,
         spans=_spans(recordings) if untrimmed else None,
     )
 
 
-def _in_order(recording: Recording, joints: tuple[str, ...]) -> Floats:
-    if recording.convention.joints == joints:
-        return recording.frames
-    places = {key(joint): place for place, joint in enumerate(recording.convention.joints)}
-    return recording.frames[:, [places[key(joint)] for joint in joints]]
+def _without_passers_by(recordings: list[Recording], names: list[str]) -> list[Recording]:
+    """Each recording with the people who stay in it, the main person first."""
+    kept, thinned = [], []
+    for recording, name in zip(recordings, names, strict=True):
+        if recording.frames.shape[1] > 1:
+            anyone = is_seen(recording.frames).any(axis=0)
+            people = staying(recording.frames, recording.times)[: max(1, anyone.sum())]
+            recording = recording.take(people=people)
+            thinned += [name] if len(people) < anyone.sum() else []
+        kept.append(recording)
+    if thinned:
+        log.info(
+            f"Left out people who only pass by in {counted(len(thinned), 'clip')}: "
+            f"{listing(thinned)}. To pick a person, give --body."
+        )
+    return kept
+
+
+def _aligned(values: Floats, recording: Recording, joints: tuple[str, ...], people: int) -> Floats:
+    """(frames, people, joints, ...) values with these joints, and NaN for people who are absent."""
+    if recording.convention.joints != joints:
+        places = {key(joint): place for place, joint in enumerate(recording.convention.joints)}
+        values = values[:, :, [places[key(joint)] for joint in joints]]
+    if absent := people - values.shape[1]:
+        nobody = np.full((len(values), absent, *values.shape[2:]), np.nan, dtype=np.float32)
+        values = np.concatenate([values, nobody], axis=1)
+    return values
+
+
+def _scores(recording: Recording) -> Floats:
+    if recording.confidence is None:
+        return np.full(recording.frames.shape[:3], np.nan, dtype=np.float32)
+    return recording.confidence
+
+
+def _other_labels(recordings: list[Recording]) -> dict[str, list[str]]:
+    """Each label under its first spelling, but for those that no clip has."""
+    spelled: dict[str, str] = {}
+    labels: dict[str, list[str]] = defaultdict(lambda: [""] * len(recordings))
+    for place, recording in enumerate(recordings):
+        for name, text in recording.labels.items():
+            if text:
+                labels[spelled.setdefault(key(name), name)][place] = text
+    return labels
 
 
 def _unique_names(recordings: list[Recording]) -> list[str]:

@@ -11,10 +11,11 @@ from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import our_names
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.data.layouts import layout, native_names
+from roweisposes_cli.data.skeleton import Skeleton
+from roweisposes_cli.readers.formats.npy import from_array
 from roweisposes_cli.readers.gather import gather
 from roweisposes_cli.readers.kinds import is_flat, kind_of
 from roweisposes_cli.readers.notes import each_note_once
-from roweisposes_cli.readers.npy import from_array
 from roweisposes_cli.readers.options import Options, checked
 from roweisposes_cli.readers.posture import report_posture, up_axis
 from roweisposes_cli.readers.recording import Recording
@@ -30,13 +31,23 @@ def from_arrays(
     reading: Mapping[str, Any] | None = None,
     remembered: Mapping[str, Any] | None = None,
 ) -> Clips:
-    """(frames, joints, 2 or 3) arrays. `skeleton` is a layout's name, or the joints' names.
+    """Arrays of (frames, joints, 2 or 3), or of (frames, people, joints, 2 or 3).
+
+    `skeleton` is a layout's name, or the joints' names.
 
     Without `reading`, they are read by the options that a model has `remembered`. Under our own
     names, though, they are taken to be in our own axes, like the frames of `Clips`.
     """
     is_layout = isinstance(skeleton, str)
     joints = native_names(skeleton) if isinstance(skeleton, str) else list(map(str, skeleton))
+    if joints and (group := Skeleton.of(tuple(joints))).people > 1:  # as `Clips` lays them out
+        joints = list(group.joints)
+        arrays = (
+            group.by_person(np.asarray(array))
+            if np.shape(array)[1:-1] == (len(group.names),)
+            else array
+            for array in arrays
+        )
     are_ours = not is_layout and our_names(joints) == tuple(joints)
     if reading is None:
         reading = {} if are_ours else for_arrays(remembered or {})
@@ -72,10 +83,10 @@ def from_arrays(
 def _as_ours(array: ArrayLike, joints: Sequence[str], options: Options) -> Recording:
     """Landmarks and 2D keypoints that we have turned over once are not turned again."""
     upright = replace(options, up=options.up or "y")
-    if set(joints) >= set(layout("mediapipe")):
+    if set(joints) >= set(layout("mediapipe")) or set(joints) == set(layout("mediapipe-hand")):
         return from_array(array, joints, replace(upright, format="mediapipe"))
     recording = from_array(array, joints, upright)
-    is_padded = np.shape(array)[2:] == (3,) and is_flat(np.asarray(array))
+    is_padded = np.shape(array)[-1] == 3 and is_flat(np.asarray(array))
     is_raw_2d = recording.convention.coordinates == "2d" and not is_padded
     return from_array(array, joints, options) if is_raw_2d else recording
 

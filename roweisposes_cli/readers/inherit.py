@@ -7,7 +7,7 @@ from roweisposes_cli.core.errors import log
 from roweisposes_cli.readers.formats import format_named, refuse_unused
 from roweisposes_cli.readers.options import Options, as_typed
 
-_NOT_INHERITED = ("manifest", "skip_bad", "untrimmed")
+_NOT_INHERITED = ("manifest", "skip_bad", "untrimmed", "body")
 
 
 def settle(given: dict[str, Any], remembered: Mapping[str, Any], by_extension: str) -> Options:

@@ -8,6 +8,7 @@ from roweisposes_cli.data.clips import Coordinates
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.people import is_seen
 
 PINNED = 0.05  # of the body's extent: how near the origin world landmarks keep the hips
 LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
@@ -17,7 +18,7 @@ SAMPLE_FRAMES = 1000
 def kind_of(frames: Floats, convention: Convention, options: Options) -> Coordinates | None:
     """None if the frames show no one, and so cannot tell."""
     frames = frames[:: 1 + len(frames) // SAMPLE_FRAMES]
-    frames = frames[np.nan_to_num(frames).any(axis=(1, 2))]
+    frames = frames[is_seen(frames)]
     if not len(frames):
         return None
     if convention.coordinates == "metric":

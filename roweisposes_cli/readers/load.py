@@ -45,7 +45,7 @@ def read_source(source: Path, given: dict[str, Any], remembered: Mapping[str, An
             return _Reading(source, options).clips(found, _recorded(options, given))
         except UserError as error:
             hint = sources.format_hint(found, options.format)
-            if "format" in options.inherited and FORMATS[options.format].module != "table":
+            if "format" in options.inherited and FORMATS[options.format].module != "formats.table":
                 hint = f"\nThe model reads {options.format} files. For a CSV, give --format table."
             raise UserError(f"{error}{hint}") from error
 

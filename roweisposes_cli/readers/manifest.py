@@ -11,18 +11,17 @@ from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.files import blaming
-from roweisposes_cli.readers.notes import report_ignored
-from roweisposes_cli.readers.recording import Recording
-from roweisposes_cli.readers.tables.cells import label
-from roweisposes_cli.readers.tables.clock import stamp
-from roweisposes_cli.readers.tables.columns import LABELS, ignored_columns, places_of
-from roweisposes_cli.readers.tables.records import read_records
+from roweisposes_cli.readers.recording import OWN_FIELDS, Recording
+from roweisposes_cli.readers.sheets.cells import label
+from roweisposes_cli.readers.sheets.clock import stamp
+from roweisposes_cli.readers.sheets.columns import LABELS
+from roweisposes_cli.readers.sheets.extras import checked_label, numbers_rows
+from roweisposes_cli.readers.sheets.records import read_records
 
-_FIELDS = ("subject", "action", "trial")
 _TIMES = {"start": ("start", "begin", "from", "onset"), "end": ("end", "stop", "to", "offset")}
 _SPELLINGS = {
     "file": ("file", "filename", "path", "filepath"),
-    **{name: LABELS[name] for name in _FIELDS},
+    **{name: LABELS[name] for name in OWN_FIELDS},
     **{
         name: [word + end for word in words for end in ("", "s", "sec", "seconds", "time", "times")]
         for name, words in _TIMES.items()
@@ -50,14 +49,18 @@ class Manifest:
             sheet, records = read_records(path, _SPELLINGS, ["file"])
             for column in sheet.header:
                 _refuse_other_units(column)
-            used = places_of(sheet.header, _SPELLINGS).values()
-            report_ignored(str(path), ignored_columns(sheet.header, used), _SPELLINGS)
-            if not any(row[name] for row in records.values() for name in (*_FIELDS, *_TIMES)):
+            others = {}
+            for name in next(iter(records.values()), {}).keys() - _SPELLINGS.keys():
+                others[name] = [record[name] for record in records.values()]
+            for name in [name for name in others if numbers_rows(name, others[name])]:
+                del others[name]
+            labels = [*OWN_FIELDS, *sorted(others, key=sheet.header.index)]
+            if not any(row[name] for row in records.values() for name in (*labels, *_TIMES)):
                 raise UserError("no row has a label. Fill in the columns subject and action.")
         for row, record in records.items():
             place = partial(sheet.place, row)
             with self._row(place):
-                self.entries.append(_entry(record, place, sheet.decimal))
+                self.entries.append(_entry(record, labels, place, sheet.decimal))
 
     def assign(self, names: dict[Path, str]) -> dict[Path, list[Entry]]:
         """Each file's rows, given the files' relative names.
@@ -105,13 +108,21 @@ class Manifest:
                     raise UserError(f"it names a second subject, but {entry.file} has one.")
                 cuts.append((entry.labels, _frames(entry, recording.times)))
         if not untrimmed or not cuts:
-            return [_cut(recording.labelled(labels), frames) for labels, frames in cuts]
+            return [_cut(recording, frames).labelled(labels) for labels, frames in cuts]
         spans = [
             (labels["action"], recording.times[frames.start], recording.times[frames.stop - 1])
             for labels, frames in cuts
             if "action" in labels
         ]
-        return [replace(recording.labelled(first.labels), action="", spans=recording.spans + spans)]
+        shared = {
+            name: text
+            for name, text in first.labels.items()
+            if name in OWN_FIELDS
+            or (name != "count" and all(labels.get(name, text) == text for labels, _ in cuts))
+        }
+        if all("count" in labels for labels, _ in cuts):
+            shared["count"] = str(sum(int(labels["count"] or 0) for labels, _ in cuts) or "")
+        return [replace(recording.labelled(shared), action="", spans=recording.spans + spans)]
 
     @contextmanager
     def _row(self, place: partial[str]) -> Iterator[None]:
@@ -122,14 +133,10 @@ class Manifest:
 
 
 def _cut(recording: Recording, frames: slice) -> Recording:
-    times = recording.times[frames]
-    return replace(
-        recording,
-        frames=recording.frames[frames],
-        times=times - times[0],
-        name="",
-        part=f"{times[0]:.2f}s",
-    )
+    """A part of a recording, to which the count of the whole does not apply."""
+    labels = {name: text for name, text in recording.labels.items() if name != "count"}
+    part = f"{recording.times[frames.start]:.2f}s"
+    return replace(recording.take(frames), name="", part=part, labels=labels)
 
 
 def _frames(entry: Entry, times: Floats) -> slice:
@@ -145,10 +152,10 @@ def _frames(entry: Entry, times: Floats) -> slice:
     return slice(first, stop)
 
 
-def _entry(record: dict[str, str], place: partial[str], decimal: str) -> Entry:
+def _entry(record: dict[str, str], names: list[str], place: partial[str], decimal: str) -> Entry:
     if not record["file"]:
         raise UserError("the file cell is empty. Name the file in every row.")
-    labels = {name: record[name] for name in _FIELDS if record[name]}
+    labels = dict(checked_label(name, record[name]) for name in names if record[name])
     if not (record["start"] or record["end"]):
         return Entry(place, record["file"], labels, None)
     start, end = (stamp(record[name], name, decimal) for name in ("start", "end"))

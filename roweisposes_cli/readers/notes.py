@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from logging import LogRecord
 
 from roweisposes_cli.core.errors import listing, log
 from roweisposes_cli.data.aliases import key
+from roweisposes_cli.readers.sheets.cells import COUNT_NAMES
 
 
 def report_near_twins(what: str, labels: set[str]) -> None:
@@ -18,12 +19,10 @@ def report_near_twins(what: str, labels: set[str]) -> None:
         log.warning(f"These {what} are spelled almost alike, yet count apart: {listing(twins)}.")
 
 
-def report_ignored(where: str, columns: Sequence[str], labels: Iterable[str]) -> None:
-    if columns:
-        log.info(
-            f"Ignored these columns of {where}: {listing(columns)}. "
-            f"To use one, give it one of the names {listing(labels)}."
-        )
+def report_ignored(where: str, columns: Iterable[str], kept: Collection[str]) -> None:
+    counts = COUNT_NAMES if "count" in kept else ()
+    if ignored := [name for name in columns if name not in kept and key(name) not in counts]:
+        log.info(f"Ignored these columns of {where}, which vary within a clip: {listing(ignored)}.")
 
 
 @contextmanager

@@ -29,6 +29,7 @@ class Options:
     units: str | None = None
     fps: float | None = None
     image_size: list[int] | None = None
+    body: str | None = None
     skip_bad: bool = False
     # Options taken over from a model. They need not apply to the source at hand.
     inherited: frozenset[str] = frozenset()
@@ -107,6 +108,7 @@ def _image_size(value: Any) -> list[int]:
 _FORMS: dict[str, Any] = {
     "format": lambda name: str(name).lower(),
     "pattern": str,
+    "body": lambda name: str(name).strip(),
     "manifest": fspath,
     "skeleton": _skeleton,
     "joint": _renames,

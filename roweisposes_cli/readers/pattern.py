@@ -4,9 +4,9 @@ import re
 from pathlib import PurePosixPath
 
 from roweisposes_cli.core.errors import UserError, suggestion
-from roweisposes_cli.readers.tables.cells import label
+from roweisposes_cli.readers.sheets.cells import label, repetitions
 
-FIELDS = ("action", "subject", "trial")
+FIELDS = ("action", "subject", "trial", "count")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "{}": "[^/]*"}
 
 
@@ -35,7 +35,10 @@ class Pattern:
                         f"--pattern fits the name in two ways ({' or '.join(ways)}). "
                         "Rename the file, or label the files with --manifest."
                     )
-                return {field: value.strip() for field, value in short.groupdict().items()}
+                labels = {field: value.strip() for field, value in short.groupdict().items()}
+                if "count" in labels:
+                    labels["count"] = repetitions(labels["count"], "{count}")
+                return labels
         return None
 
     def fits_but_for_ending(self, name: str) -> bool:
@@ -53,5 +56,6 @@ class Pattern:
             elif part in self._parts[:place]:
                 pieces.append(f"(?P={field})")
             else:
-                pieces.append(f"(?P<{field}>{trial if field == 'trial' else '[^/]+'}{lazy})")
+                text = {"trial": trial, "count": r"\d+"}.get(field, "[^/]+")
+                pieces.append(f"(?P<{field}>{text}{lazy})")
         return "".join(pieces)

@@ -11,7 +11,7 @@ from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.data.clips import Clips, PoseLabels
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.notes import report_near_twins
-from roweisposes_cli.readers.tables.cells import label, number
+from roweisposes_cli.readers.sheets.cells import label, number
 
 _SPELLINGS = {"clip": ["clip"], "frame": ["frame"], "pose": ["pose"]}
 Rows = dict[int, tuple[int, int, str]]  # each row's clip, frame and pose, by its number
@@ -41,7 +41,7 @@ def _state(path: Path, clips: Clips) -> tuple[Rows, Callable[[int], str]]:
 
 
 def _table(path: Path, clips: Clips) -> tuple[Rows, Callable[[int], str]]:
-    from roweisposes_cli.readers.tables.records import read_records
+    from roweisposes_cli.readers.sheets.records import read_records
 
     sheet, records = read_records(path, _SPELLINGS, _SPELLINGS)
     places = {label(name): place for place, name in enumerate(clips.name)}

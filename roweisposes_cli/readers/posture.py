@@ -9,7 +9,6 @@ from roweisposes_cli.core.arrays import Floats, Ints, unit
 from roweisposes_cli.core.errors import listing, log
 from roweisposes_cli.data.anatomy import SIDES
 from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import TURNS, Convention
 from roweisposes_cli.readers.options import as_typed
 
@@ -60,8 +59,10 @@ def _sampled_rows(clips: Clips) -> Ints:
 
 
 def _sample(clips: Clips) -> Body:
-    frames, joints = clips.frames[_sampled_rows(clips)], Skeleton(clips.joints).available
-    return {joint: Skeleton(clips.joints).select(frames, [joint])[:, 0] for joint in joints}
+    """The main person's joints in some of the frames."""
+    skeleton = clips.skeleton
+    frames = skeleton.by_person(clips.frames[_sampled_rows(clips)])[:, 0]
+    return {joint: skeleton.select(frames, [joint])[:, 0] for joint in skeleton.available}
 
 
 def _torsos(body: Body, clips: Clips) -> Floats:

@@ -8,16 +8,16 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.data.clips import Coordinates
-from roweisposes_cli.readers import table
 from roweisposes_cli.readers.convention import HugeCoordinate
-from roweisposes_cli.readers.formats import FORMATS
+from roweisposes_cli.readers.formats import FORMATS, table
 from roweisposes_cli.readers.inherit import settle
 from roweisposes_cli.readers.kinds import is_flat, kind_of
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked, flag
-from roweisposes_cli.readers.tables import clock, unnamed
-from roweisposes_cli.readers.tables.cells import label, number
-from roweisposes_cli.readers.tables.columns import match_columns
-from roweisposes_cli.readers.tables.sheet import split, split_header, without_empty_end
+from roweisposes_cli.readers.scene import Scene, Timed
+from roweisposes_cli.readers.sheets import clock, unnamed
+from roweisposes_cli.readers.sheets.cells import label, number
+from roweisposes_cli.readers.sheets.columns import match_columns
+from roweisposes_cli.readers.sheets.sheet import split, split_header, without_empty_end
 
 _STAMPS_FOR_UNIT = 10
 _FOR_FILES = ("pattern", "manifest", "untrimmed", "skip_bad")
@@ -26,11 +26,14 @@ _FOR_FILES = ("pattern", "manifest", "untrimmed", "skip_bad")
 class RowParser:
     """Turns lines of CSV into the frames and times that the table reader would give.
 
+    `push` gives frames of (people, joints, 3), however many people the rows show.
     `coordinates` is final once a frame has shown someone. Until then it is what the header says,
     or None for MediaPipe, whose image and world landmarks have the same names.
     """
 
-    def __init__(self, header: str, remembered: Mapping[str, Any], **options: Any) -> None:
+    def __init__(
+        self, header: str, remembered: Mapping[str, Any], *, people: int = 1, **options: Any
+    ) -> None:
         given = checked(options)
         if unused := [flag(name) for name in given if name in _FOR_FILES]:
             raise UserError(f"A stream has no use for {', '.join(unused)}. Leave that out.")
@@ -61,21 +64,43 @@ class RowParser:
         self._settled, self.anyone_seen = settled, False
         self._first_stamp: float | None = None
         self._early_stamps: list[float] = []
-        if labels := [role for role in ("clip", "subject", "trial") if role in self._columns.roles]:
-            log.info(f"A stream is one recording of one person, so {listing(labels)} is not used.")
+        roles = self._columns.roles
+        self._body = roles.get("body", roles.get("subject"))
+        if settled.body and self._body is None:
+            raise UserError("--body needs a body column, and the stream's header has none.")
+        self._scene = Scene(len(self.joints), people)
+        if labels := [role for role in ("clip", "trial") if role in roles]:
+            log.info(f"A stream is one recording, so {listing(labels)} is not used.")
         self._clock = next(
             (role for role in ("time", "frame") if role in self._columns.roles), None
         )
         self._ticks_a_second = self.fps if self._clock == "frame" else self._columns.ticks_a_second
 
-    def parse(self, line: str) -> tuple[float | None, Floats]:
-        """Seconds since the first row, if a column tells them, and a (joints, 3) frame."""
+    def push(self, line: str) -> list[Timed]:
+        """The frames that this row completes, each with its seconds if a column tells them."""
         cells = split(line, self._delimiter)
+        time, pose = self._pose(cells)
+        body = None if self._body is None else label(cells[self._body]) or None
+        if self._settled.body not in (None, body):
+            pose = np.full_like(pose, np.nan)
+        roles = self._columns.roles
+        moment = cells[roles.get("frame", roles[self._clock])] if self._clock else None
+        return self._scene.push(moment, time, pose, body)
+
+    def finish(self) -> list[Timed]:
+        """The frame that is still waiting for more people, if there is one."""
+        return self._scene.finish()
+
+    def parse(self, line: str) -> tuple[float | None, Floats]:
+        """One row by itself: its seconds, if a column tells them, and its (joints, 3) pose."""
+        return self._pose(split(line, self._delimiter))
+
+    def _pose(self, cells: list[str]) -> tuple[float | None, Floats]:
         if len(cells) < len(self._names) or any(map(str.strip, cells[self._width :])):
             raise UserError(f"{len(cells)} cells where {len(self._names)} belong.")
         values = [number(cells[place], self._names[place]) for place in self._columns.numbers]
         try:
-            frames = self._convention.apply(np.array(values).reshape(1, -1, self._columns.dims))
+            frames, _ = self._convention.readings(self._columns.by_joint(np.array([values])))
         except HugeCoordinate as error:
             raise UserError(error.cause) from None
         time = self._time(cells[self._columns.roles[self._clock]]) if self._clock else None
@@ -103,5 +128,5 @@ class RowParser:
 
 def _is_table(options: Mapping[str, Any]) -> bool:
     return options.get("format", "table") in (
-        name for name, form in FORMATS.items() if form.module == "table"
+        name for name, form in FORMATS.items() if form.module == "formats.table"
     )

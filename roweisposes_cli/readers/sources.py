@@ -65,7 +65,7 @@ def format_by_extension(files: list[Path]) -> str:
 
 def format_hint(files: list[Path], tried: str) -> str:
     """A sentence that names another format whose files these seem to be, if there is one."""
-    particular = [name for name in FORMATS if FORMATS[name].module != "table"]
+    particular = [name for name in FORMATS if FORMATS[name].module != "formats.table"]
     fitting = [name for name in particular if any(belongs(path, name) for path in files[:100])]
     return f" The names suggest --format {fitting[0]}." if fitting and tried not in fitting else ""
 

@@ -66,21 +66,24 @@ def counts(clips: Clips) -> Summary:
         "frames": len(clips.frames),
         "subjects": len(set(clips.subject.tolist()) - {""}),
         "actions": len(set(actions.tolist()) - {""}),
-        "joints": len(clips.joints),
+        "joints": len(clips.skeleton.joints),
+        "people": clips.skeleton.people,
         "spans": None if clips.spans is None else len(actions),
         "coordinates": clips.coordinates,
-        "joint_names": list(clips.joints),
+        "joint_names": list(clips.skeleton.joints),
     }
 
 
 def of_clips(clips: Clips) -> Summary:
     from roweisposes_cli.data.missing import missing_readings
 
-    missing, untracked = np.zeros(len(clips.joints)), 0
+    skeleton = clips.skeleton
+    missing, untracked = np.zeros(len(skeleton.joints)), 0
     for block in clips.in_blocks():
-        gaps = missing_readings(block.frames, clips.joints)
-        lost = gaps.all(axis=1)
-        missing, untracked = missing + gaps[~lost].sum(axis=0), untracked + int(lost.sum())
+        gaps = missing_readings(skeleton.by_person(block.frames), skeleton.joints)
+        absent = np.asarray(gaps.all(axis=2))
+        missing += gaps[~absent].sum(axis=0)
+        untracked += int(absent.all(axis=1).sum())
     twins = defaultdict(list)
     for digest, name in zip(clips.digest.tolist(), clips.name.tolist(), strict=True):
         twins[digest].append(name)
@@ -96,8 +99,9 @@ def of_clips(clips: Clips) -> Summary:
         "by_action_and_subject": by_action,
         "untracked_frames": untracked,
         "missing_joints": {
-            j: int(count) for j, count in zip(clips.joints, missing, strict=True) if count
+            j: int(count) for j, count in zip(skeleton.joints, missing, strict=True) if count
         },
+        "labels": list(clips.labels),
         "duplicates": [names for names in twins.values() if len(names) > 1],
         "reading": clips.reading,
     }

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.data.anatomy import HAND
 from roweisposes_cli.data.layouts import LAYOUTS, layout
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers import from_arrays, load_clips
@@ -34,7 +35,7 @@ def test_each_family_of_names_gives_the_same_limbs(family, prefix):
     assert our_names([prefix + name for name in family.split()])[:6] == LIMBS
 
 
-@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize("name", [name for name in LAYOUTS if name != "mediapipe-hand"])
 def test_every_layout_has_a_torso_and_limbs_under_names_that_stay_ours(name):
     joints = layout(name)
     assert len(set(joints)) == len(joints)
@@ -162,3 +163,26 @@ def test_our_own_frames_are_not_turned_over_twice(landmarks, skeleton, dims):
     assert (again.digest, again.coordinates) == (clips.digest, clips.coordinates)
     with pytest.raises(UserError, match=r"skeleton=clips\.joints"):
         from_arrays([clips.frames], skeleton)
+
+
+def test_a_lone_hand_has_no_side_and_hands_beside_a_body_have_one(write, as_csv, notes):
+    points = np.random.default_rng(0).uniform(0.2, 0.8, (2, 75, 3))
+    path = write("a.csv", as_csv(points[:, :21], range(21), "{axis}{joint}"))
+    hand = load_clips(path, skeleton="mediapipe-hand")
+    assert (hand.joints, hand.coordinates) == (("wrist", *HAND), "image")
+    assert_allclose(hand.frames, points[:, :21] * (1, -1, -1), rtol=1e-6)
+    assert from_arrays([hand.frames], hand.joints).digest == hand.digest
+    assert "WARNING" not in notes.text
+    path = write("b.csv", as_csv(points, range(75), "{axis}{joint}"))
+    joints = load_clips(path, format="mediapipe").joints
+    assert (joints[15], joints[34], joints[-1]) == (
+        "left_wrist",
+        "left_thumb_cmc",
+        "right_pinky_tip",
+    )
+
+
+def test_unknown_names_stay_as_they_are(real_data, notes):
+    clips = load_clips(real_data("harder/sfinge-3d.parquet"))
+    assert clips.joints[:3] == ("palm", "thumb_a", "thumb_b") and len(clips.joints) == 20
+    assert not notes.text

@@ -79,10 +79,11 @@ def test_trc_gives_metres_gaps_and_times(write):
     assert_allclose(clips.times, [0, 2 / 60])
 
 
-def test_ntu_follows_the_most_active_body(write):
+def test_ntu_keeps_its_bodies_with_the_most_active_first(write):
     frames = [{7: 5, 8: 1}, {8: 2, 7: 5}, {7: 5}, {}, {8: 3}]
     clips = load_clips(write("S001C002P003R002A013.skeleton", ntu(frames)))
     assert_array_equal(clips.frames[:, 0, 0], [1, 2, np.nan, np.nan, 3])
+    assert_array_equal(clips.frames[:, 25, 0], [5, 5, 5, np.nan, np.nan])
     assert (clips.subject, clips.action) == (["3"], ["A013"])
 
 

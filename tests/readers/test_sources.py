@@ -157,11 +157,11 @@ def test_a_command_gets_only_the_options_that_were_given():
 
 
 @pytest.mark.parametrize("times", ["from,to", "onset,offset"])
-def test_a_manifest_has_many_spellings_and_other_columns_are_noted(folder, write, notes, times):
+def test_a_manifest_has_many_spellings_and_other_columns_are_labels(folder, write, times):
     manifest = write("m.csv", f"file,person,action,{times},mood\nZoë_2,ben,bow,1,2,glad\n")
     clips = load_clips(folder, manifest=manifest)
     assert (clips.subject.tolist(), clips.lengths.tolist()) == (["ben"], [31])
-    assert "m.csv: mood." in notes.text
+    assert clips.labels["mood"] == ["glad"]
 
 
 @pytest.mark.parametrize("times", ["3,900", "2,1", ","])

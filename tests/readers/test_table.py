@@ -119,10 +119,10 @@ def test_a_long_table_in_any_order_equals_the_wide_one(tmp_path, clips, order):
     assert load_clips(tmp_path / "long.csv").digest == clip.digest
 
 
-def test_two_people_in_one_table_are_refused(write, as_csv):
+def test_rows_that_nothing_tells_apart_are_refused(write, as_csv):
     with pytest.raises(UserError, match="line 3: frame 0 has head twice"):
         load_clips(write("long.csv", "frame,joint,x,y,z\n0,head,1,2,3\n0,head,4,5,6\n"))
-    with pytest.raises(UserError, match="several people"):
+    with pytest.raises(UserError, match=r"several people.* frame or a time column"):
         load_clips(write("wide.csv", as_csv(np.ones((8, 1, 3)), ["head"], body_id=[1, 2] * 4)))
 
 
@@ -252,7 +252,7 @@ def test_repetitions_are_never_joined(write, as_csv, column, fps):
 
 def test_frame_numbers_that_come_in_pairs_are_refused(write, as_csv):
     pairs = [0, 0, 1, 1, 2, 2]
-    with pytest.raises(UserError, match="one person"):
+    with pytest.raises(UserError, match="body column"):
         load_clips(write("a.csv", numbered(as_csv, pairs, frame=pairs)))
 
 
@@ -263,10 +263,16 @@ def test_an_index_and_file_names_count_no_frames(write, as_csv, column):
 
 
 def test_labels_have_many_spellings_and_other_columns_are_noted(write, as_csv, notes):
-    columns = {"person": "anna", "Take": [1, 1, 2, 2], "mood": "glad", "head_state": 2, "v1": 1}
+    columns = {
+        "person": "anna",
+        "Take": [1, 1, 2, 2],
+        "mood": list("abab"),
+        "head_state": 2,
+        "v1": 1,
+    }
     clips = load_clips(write("a.csv", numbered(as_csv, range(4), **columns)))
     assert (clips.subject.tolist(), clips.trial.tolist()) == (["anna"] * 2, ["1", "2"])
-    assert "of the recordings: mood." in notes.text
+    assert "within a clip: mood." in notes.text
     with pytest.raises(UserError, match="several people"):
         load_clips(write("b.csv", numbered(as_csv, range(8), person=[1, 2] * 4)))
 

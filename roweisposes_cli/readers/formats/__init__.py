@@ -12,7 +12,7 @@ from roweisposes_cli.readers.recording import Recording
 
 _ALWAYS = frozenset({"format", "untrimmed", "skip_bad"})
 _OWN_FILES = _ALWAYS | {"pattern", "manifest", "joint", "up", "mirrored", "units"}
-_KEYPOINTS = _OWN_FILES | {"skeleton", "fps", "image_size"}
+_KEYPOINTS = _OWN_FILES | {"skeleton", "fps", "image_size", "body"}
 _TABLES = r".*\.(csv|tsv|txt|parquet)"
 
 
@@ -25,16 +25,18 @@ class Format:
 
     @property
     def read(self) -> Callable[[Path, Options], list[Recording]]:
-        return import_module(f"{__package__}.{self.module}").read  # type: ignore[no-any-return]
+        return import_module(f"roweisposes_cli.readers.{self.module}").read  # type: ignore[no-any-return]
 
 
 FORMATS = {
-    "table": Format("table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
-    "mediapipe": Format("table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
-    "bvh": Format("bvh", r".*\.bvh", "*.bvh", _OWN_FILES),
-    "trc": Format("trc", r".*\.trc", "*.trc", _OWN_FILES),
-    "ntu": Format("ntu", r".*\.skeleton", "*.skeleton", _ALWAYS | {"pattern", "manifest"}),
-    "npy": Format("npy", r".*\.npy", "*.npy", _KEYPOINTS),
+    "table": Format("formats.table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
+    "mediapipe": Format("formats.table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
+    "bvh": Format("formats.bvh", r".*\.bvh", "*.bvh", _OWN_FILES),
+    "trc": Format("formats.trc", r".*\.trc", "*.trc", _OWN_FILES),
+    "ntu": Format(
+        "formats.ntu", r".*\.skeleton", "*.skeleton", _ALWAYS | {"pattern", "manifest", "body"}
+    ),
+    "npy": Format("formats.npy", r".*\.npy", "*.npy", _KEYPOINTS),
     "authors-utkinect": Format("public.authors", r"UTKinect\.mat", "UTKinect.mat"),
     "authors-tst": Format("public.authors", r"TST\.mat", "TST.mat"),
     "authors-ucfkinect": Format("public.authors", r"UCFKinect\.mat", "UCFKinect.mat"),

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import is_known, key
 from roweisposes_cli.readers.options import METRES
-from roweisposes_cli.readers.tables.clock import TICKS_A_SECOND
+from roweisposes_cli.readers.sheets.cells import is_number
+from roweisposes_cli.readers.sheets.clock import TICKS_A_SECOND
+from roweisposes_cli.readers.sheets.extras import may_be_label
 
 # Spellings as keys, best first.
 LABELS = {
@@ -36,7 +41,14 @@ _TIME = {
     for word in ("time", "t", "timestamp", "elapsed", "elapsedtime", "datetime")
     for unit, ticks in ({"": None} | TICKS_A_SECOND).items()
 } | {"seconds": 1.0, "ts": None}
-_BODY = ("body", "bodyid", "person", "personid", "trackingid", "trackid", "skeletonid")
+_BODY = (
+    *("body", "bodyid", "trackid", "trackingid", "individual", "individuals"),
+    *("personid", "skeletonid", "trackerid", "track"),
+)
+SCORES = (  # best first
+    *("visibility", "confidence", "conf", "score", "likelihood", "probability", "prob"),
+    *("visible", "vis", "v", "c", "s", "p", "presence"),
+)
 _ROLES = LABELS | {"frame": _FRAME, "time": tuple(_TIME), "body": _BODY}
 
 _UNIT = re.compile(rf"[\s_]*[(\[\s_]({'|'.join(METRES)}|px)[)\]]?$", re.IGNORECASE)
@@ -49,11 +61,9 @@ _NOT_A_POSITION = re.compile(
     r"(?:^|[\W_\d]|(?<=[a-z])(?=[A-Z]))"
     r"(?i:q|quat|quaternion|rot|rotation|ori|orientation|vel|velocity|acc|accel|acceleration)$"
 )
-# Keys of a table's index, and of what trackers write beside a position.
-_UNREMARKABLE = re.compile(
-    r"|index|unnamed\d+|level\d+|indexlevel\d+|[vcw]\d*"
-    r"|.*(visibility|presence|confidence|conf|score|likelihood|state|tracked)\d*"
-)
+_INDEX = re.compile(r"|index|unnamed\d+|level\d+|indexlevel\d+")
+# Keys of what trackers write beside a position.
+_BESIDE_A_JOINT = re.compile(r"[vcw]\d*|(visibility|presence|confidence|conf|score|state)\d+")
 
 
 class Axes(NamedTuple):
@@ -66,12 +76,21 @@ class Axes(NamedTuple):
 @dataclass(frozen=True)
 class Columns:
     joints: list[str]  # their names; none if the table has one row for each joint
-    numbers: list[int]  # x, y and z of each joint in turn
+    numbers: list[int]  # x, y, perhaps z and perhaps the score of each joint in turn
+    scored: tuple[bool, ...]  # for each joint, whether it has a score
     dims: int
     units: str | None
     roles: dict[str, int]  # where the labels, frame, time, body and joint are
     ticks_a_second: float | None  # if the time column's name says
-    ignored: list[str]  # the other columns, but for those that go with a joint
+    ignored: list[str]  # the other columns, but for an index and those that go with a joint
+    others: dict[str, int]  # those of them that may label a clip
+
+    def by_joint(self, numbers: Floats) -> Floats:
+        """(rows, numbers) as (rows, joints, values), with NaN for a score that a joint lacks."""
+        if any(self.scored) and not all(self.scored):
+            ends = np.cumsum(np.add(self.scored, self.dims))
+            numbers = np.insert(numbers, ends[~np.array(self.scored)], np.nan, axis=1)
+        return numbers.reshape(len(numbers), len(self.scored), self.dims + any(self.scored))
 
 
 def places_of(header: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> dict[str, int]:
@@ -90,7 +109,8 @@ def names_coordinates(header: Sequence[str]) -> bool:
     return any({"x", "y"} <= set(axes) for axes in _axes(tuple(header)).joints.values())
 
 
-def match_columns(header: Sequence[str]) -> Columns:
+def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Columns:
+    """`sample` holds the first rows."""
     if not names_coordinates(header):
         raise UserError(
             f"no columns are named like left_wrist_x and left_wrist_y; the first line has "
@@ -115,31 +135,51 @@ def match_columns(header: Sequence[str]) -> Columns:
             del joints[name]  # such as a bounding box, or a joint's pixel beside its position
     if len(units) > 1:
         raise UserError(f"the coordinates mix {listing(sorted(units))}. Convert them to one unit.")
-    numbers = [axes[axis] for axes in joints.values() for axis in wanted]
+
+    def cells(place: int) -> list[str]:
+        return [row[place] for row in sample if place < len(row)]
+
+    free = {key(name): place for place, name in enumerate(header) if place not in roles.values()}
+    numbers, scored = [], []
+    for name, axes in joints.items():
+        score = _score_of("" if long else key(name), free)
+        scored.append(score is not None and all(map(is_number, cells(score)[:1])))
+        numbers += [axes[axis] for axis in wanted] + ([score or 0] if scored[-1] else [])
     used = {*numbers, *(place for role, place in roles.items() if role != "body")}
+    unused = other_columns(header, used, joints)
     return Columns(
         joints=[] if long else list(joints),
         numbers=numbers,
+        scored=tuple(scored),
         dims=len(wanted),
         units=next(iter(units), None),
         roles=roles,
         ticks_a_second=_TIME[key(header[roles["time"]])] if "time" in roles else None,
-        ignored=ignored_columns(header, used, joints),
+        ignored=[name for name, place in unused.items() if place != roles.get("body")],
+        others={name: place for name, place in unused.items() if may_be_label(cells(place))},
     )
 
 
-def ignored_columns(
+def other_columns(
     header: Sequence[str], used: Collection[int], joints: Collection[str] = ()
-) -> list[str]:
-    """The unused columns that a user may have meant as labels."""
-    companions = tuple(map(key, joints))
-    return [
-        name
-        for place, name in enumerate(header)
-        if place not in used
-        and not key(name).startswith(companions)
-        and not _UNREMARKABLE.fullmatch(key(name))
-    ]
+) -> dict[str, int]:
+    """The places of the unused columns that a user may have meant as labels."""
+    unused = {name: place for place, name in enumerate(header) if place not in used}
+    if not unused:
+        return {}
+    companion = re.compile(f"(?i:{'|'.join(map(re.escape, joints)) or '$'})(?![a-z])")
+    return {
+        name: place
+        for name, place in unused.items()
+        if not (_INDEX.fullmatch(key(name)) or _BESIDE_A_JOINT.fullmatch(key(name)))
+        and not companion.match(name)
+    }
+
+
+def _score_of(joint: str, places: Mapping[str, int]) -> int | None:
+    """Where a joint's score is, among columns given by their keys."""
+    names = (name for word in SCORES for name in (joint + word, word + joint))
+    return next((places[name] for name in names if name in places), None)
 
 
 @lru_cache(maxsize=16)  # the files of a folder share their header
@@ -159,7 +199,7 @@ def _axes_in_form(header: tuple[str, ...], form: re.Pattern[str]) -> Axes:
             continue
         joint, axis = spelled.setdefault(key(match["joint"]), match["joint"]), match["axis"].lower()
         if axis in joints[joint] and len(joints[joint]) > 1:
-            raise UserError(f"two columns are called {name}. Keep one person in each file.")
+            raise UserError(f"two columns are called {name}. Rename or remove one.")
         joints[joint][axis] = place
         if (unit := _UNIT.search(name.strip())) and unit[1].lower() in METRES:
             units.add(unit[1].lower())

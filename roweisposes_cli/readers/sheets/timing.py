@@ -5,10 +5,10 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.options import DEFAULT_FPS, Options
-from roweisposes_cli.readers.tables import clock
-from roweisposes_cli.readers.tables.columns import Columns
-from roweisposes_cli.readers.tables.frames import Frames
-from roweisposes_cli.readers.tables.sheet import Sheet
+from roweisposes_cli.readers.sheets import clock
+from roweisposes_cli.readers.sheets.columns import Columns
+from roweisposes_cli.readers.sheets.frames import Frames
+from roweisposes_cli.readers.sheets.sheet import Sheet
 
 Timing = tuple[slice | Ints, Floats]  # a run's frames in order, and seconds since the first
 
@@ -18,11 +18,18 @@ class _GoesBack(UserError):
 
 
 def timings(
-    table: Frames, runs: list[slice], sheet: Sheet, columns: Columns, options: Options
+    table: Frames,
+    runs: list[slice],
+    sheet: Sheet,
+    columns: Columns,
+    options: Options,
+    *,
+    any_order: bool,
 ) -> list[Timing]:
+    """`any_order` lets times go back, as they do where one person's rows follow another's."""
     if "time" in table.texts and not table.texts["time"].blank.all():
         try:
-            timed = _by_time(table, runs, sheet, columns)
+            timed = _by_time(table, runs, sheet, columns, any_order)
         except _GoesBack:
             raise
         except UserError as error:
@@ -39,8 +46,14 @@ def timings(
     return [(run, np.arange(run.stop - run.start) / fps) for run in runs]
 
 
-def _by_time(table: Frames, runs: list[slice], sheet: Sheet, columns: Columns) -> list[Timing]:
+def _by_time(
+    table: Frames, runs: list[slice], sheet: Sheet, columns: Columns, any_order: bool
+) -> list[Timing]:
     stamps = _stamps(table, "time", sheet)
+    orders: list[slice | Ints] = list(runs)
+    if any_order and all(len(np.unique(stamps[run])) == len(stamps[run]) for run in runs):
+        orders = [run.start + stamps[run].argsort() for run in runs]
+        stamps = np.concatenate([stamps[order] for order in orders])
     steps = _steps(stamps, runs)
     if (steps < 0).any():
         raise _goes_back(table, "time", int((steps < 0).argmax()), sheet)
@@ -48,7 +61,10 @@ def _by_time(table: Frames, runs: list[slice], sheet: Sheet, columns: Columns) -
         raise UserError("most frames have the time of the one before. Save more digits of it.")
     stated = 1.0 if ":" in table.texts["time"][0] else columns.ticks_a_second
     ticks = stated or clock.ticks_a_second(steps)
-    return [(run, (stamps[run] - stamps[run.start]) / ticks) for run in runs]
+    return [
+        (order, (stamps[run] - stamps[run.start]) / ticks)
+        for order, run in zip(orders, runs, strict=True)
+    ]
 
 
 def _by_number(table: Frames, runs: list[slice], sheet: Sheet, fps: float) -> list[Timing]:
@@ -57,8 +73,8 @@ def _by_number(table: Frames, runs: list[slice], sheet: Sheet, fps: float) -> li
     steps = _steps(numbers, runs)
     if (steps == 0).sum() > max(1, len(steps) / 3):
         raise UserError(
-            "many rows have the frame number of the one before. Keep one person in each file, "
-            "or rename the column if it does not count frames."
+            "many rows have the frame number of the one before. Tell people apart with a body "
+            "column, or rename the column if it does not count frames."
         )
     timed: list[Timing] = []
     for run in runs:

@@ -23,6 +23,9 @@ class Labels:
     def __getitem__(self, row: int | np.integer) -> str:
         return self.words[int(self.codes[row])]
 
+    def cells(self) -> list[str]:
+        return [self.words[code] for code in self.codes.tolist()]
+
     def take(self, rows: Ints | Bools | slice) -> "Labels":
         return Labels(self.codes[rows], self.words)
 
@@ -39,3 +42,28 @@ class Labels:
     def changes(self) -> Bools:
         """For each row but the first, whether it differs from the one before."""
         return np.not_equal(self.codes[1:], self.codes[:-1])
+
+
+def changes(columns: Iterable[Labels], count: int) -> Bools:
+    """For each of `count` rows but the first, whether any column differs from the row before."""
+    changed = np.zeros(count - 1, dtype=bool)
+    for column in columns:
+        changed |= column.changes
+    return changed
+
+
+def numbered(values: Ints) -> tuple[Ints, Ints]:
+    """Each value's number in order of first appearance, and where each first appears."""
+    runs = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])  # far fewer to sort than rows
+    _, firsts, distinct = np.unique(values[runs], return_index=True, return_inverse=True)
+    numbers = firsts.argsort().argsort()[distinct]
+    return np.repeat(numbers, np.diff(runs, append=len(values))), runs[np.sort(firsts)]
+
+
+def repeats(values: Ints) -> Ints:
+    """How often each value has occurred before."""
+    order = np.argsort(values, kind="stable")
+    ranked = values[order]
+    before = np.empty_like(order)
+    before[order] = np.arange(len(values)) - np.searchsorted(ranked, ranked)
+    return before

@@ -10,14 +10,21 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.data.anatomy import SIDES
 from roweisposes_cli.data.layouts import LAYOUTS, advice, native_names
 from roweisposes_cli.readers.options import Options
-from roweisposes_cli.readers.tables.cells import is_number, number
+from roweisposes_cli.readers.sheets.cells import is_number, number
 
 FEWEST_COLUMNS = 2 * min(map(len, LAYOUTS.values()))
 MOST_OTHER_COLUMNS = 4
 VALUES_A_JOINT = range(2, 10)
-HOLISTIC = (75, 501, 543)  # MediaPipe's 33, followed by both hands, the face, or all three
+_HANDS = [f"{side}_hand_{joint}" for side in SIDES for joint in LAYOUTS["mediapipe-hand"]]
+_FACE = [f"face_{number}" for number in range(468)]
+# MediaPipe's 33, followed by both hands, the face, or all three.
+HOLISTIC = {
+    len(joints): joints
+    for joints in (LAYOUTS["mediapipe"] + more for more in (_HANDS, _FACE, _FACE + _HANDS))
+}
 
 
 def skeleton_of(options: Options, count: int) -> list[str] | None:
@@ -40,10 +47,12 @@ def name_joints(joints: list[str], options: Options) -> list[str]:
     wanted = len(skeleton_of(options, 0) or LAYOUTS["mediapipe"])
     body = max(series.values(), key=lambda numbers: (len(numbers) == wanted, len(numbers)))
     if not (skeleton := skeleton_of(options, len(body))):
-        if not options.joint:
-            log.warning(f"The {len(body)} joints are only numbered. {advice(len(body))}")
+        if not options.joint and len(body) in map(len, LAYOUTS.values()):
+            log.info(f"The {len(body)} joints are only numbered. {advice(len(body))}")
         return joints
     first = _first_number(sorted(body.values()), skeleton)
+    if skeleton is LAYOUTS["mediapipe"] and len(body) in HOLISTIC:
+        skeleton = HOLISTIC[len(body)]
     names = dict(enumerate(skeleton, first))
     return [names.get(body.get(joint, -1), joint) for joint in joints]
 

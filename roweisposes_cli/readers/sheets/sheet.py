@@ -17,8 +17,8 @@ from roweisposes_cli.core.artifacts import refuse_if_huge
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.files import lines
 from roweisposes_cli.readers.limits import check_frames
-from roweisposes_cli.readers.tables.cells import MISSING, decimal_mark, label, number
-from roweisposes_cli.readers.tables.labels import Labels
+from roweisposes_cli.readers.sheets.cells import MISSING, decimal_mark, label, number
+from roweisposes_cli.readers.sheets.labels import Labels
 
 DELIMITERS = ",;\t| "
 MAX_TITLE_LINES = 50
@@ -59,6 +59,7 @@ def without_empty_end(cells: list[str]) -> list[str]:
 
 
 class Sheet:
+    path: Path
     header: list[str]
     decimal: str = "."
     sample: Sequence[list[str]] = ()  # the first rows
@@ -186,7 +187,11 @@ class ParquetSheet(Sheet):
                 self._table = file.read()
         except pa.ArrowException as error:
             raise UserError("it is cut off, or not a Parquet file. Save it again.") from error
-        self.header = [label(name) for name in self._table.column_names]
+        self.path, self.header = path, [label(name) for name in self._table.column_names]
+        top = (column.to_pylist() for column in self._table.slice(0, SAMPLE_ROWS).columns)
+        self.sample = [
+            ["" if cell is None else str(cell) for cell in row] for row in zip(*top, strict=True)
+        ]
 
     def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
         columns = []
@@ -195,16 +200,22 @@ class ParquetSheet(Sheet):
                 try:
                     columns.append(self._table[place].cast(kind))
                 except pa.ArrowException as error:
+                    if kind == pa.string():  # lists, pictures and the like label nothing
+                        columns.append(pa.nulls(len(self._table), kind))
+                        continue
                     raise UserError(f"{self.header[place]} cannot be read: {error}.") from error
         return _unpack(pa.table(columns, names=[""] * len(columns)), len(numbers))
 
 
 def _with_flat_header(top: list[str]) -> list[str]:
-    """DeepLabCut names the joints on one line, and their axes on the next."""
+    """DeepLabCut names the joints on one line, their axes on the next, and perhaps whose they are
+    on the one before."""
     for place, (joints, axes) in enumerate(pairwise(top), 1):
         if joints.startswith("bodyparts") and axes.startswith("coords"):
             mark, cells = split_header(axes) or (",", [])
             names = [*map("_".join, zip(split(joints, mark), cells, strict=False))]
+            if (owners := top[place - 2]).startswith("individuals"):
+                names = [*map(":".join, zip(split(owners, mark), names, strict=False))]
             return [*top[:place], mark.join(["frame", *names[1:]])]
     return top
 

@@ -11,8 +11,9 @@ from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.layouts import advice
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.options import Options
-from roweisposes_cli.readers.recording import Recording, steady
-from roweisposes_cli.readers.tables.unnamed import dimensions, skeleton_of
+from roweisposes_cli.readers.people import MOST_KEPT
+from roweisposes_cli.readers.recording import Poses, Recording, of_poses, steady_times
+from roweisposes_cli.readers.sheets.unnamed import dimensions, skeleton_of
 
 VALUES_A_JOINT = (2, 3, 4, 5)  # x and y, then perhaps z, visibility and presence
 
@@ -25,7 +26,7 @@ def read(path: Path, options: Options) -> list[Recording]:
         raise UserError(
             "it is cut off, or not an array of numbers. Save one with numpy.save."
         ) from error
-    count = array.shape[1] if array.ndim == 3 else 0
+    count = array.shape[-2] if array.ndim > 2 else 0
     if not (joints := skeleton_of(options, count)):
         raise UserError(f"an array does not name its joints. {advice(count)}")
     return [from_array(array, joints, options)]
@@ -38,10 +39,21 @@ def from_array(array: Any, joints: Sequence[str], options: Options) -> Recording
         raise UserError("it is not an array of real numbers.") from None
     if points.ndim == 2 and points.shape[1] in (len(joints) * size for size in VALUES_A_JOINT):
         points = points.reshape(len(points), len(joints), points.shape[1] // len(joints))
-    if points.ndim != 3 or points.shape[1] != len(joints) or points.shape[2] not in VALUES_A_JOINT:
+    shape = points.shape
+    if points.ndim == 3:
+        points = points[:, None]
+    elif points.ndim == 4 and shape[0] <= 2 and shape[1] > MOST_KEPT:  # people come first
+        points = points.swapaxes(0, 1)
+    if points.ndim != 4 or shape[-2] != len(joints) or shape[-1] not in VALUES_A_JOINT:
         raise UserError(
-            f"its shape is {points.shape}, but this skeleton needs (frames, {len(joints)}, 3), "
-            "or 2 in place of 3. Check the skeleton and the order of the axes."
+            f"its shape is {shape}, but this skeleton needs (frames, {len(joints)}, 3) or (frames, "
+            f"people, {len(joints)}, 3), or 2 in place of 3. Check the skeleton and the axes."
         )
-    dims = dimensions(points[..., :3])
-    return steady(points[..., :dims], Convention.of(joints, options, dims=dims), options.fps)
+    count, people = points.shape[:2]
+    times = steady_times(count, options.fps)
+    convention = Convention.of(joints, options, dims=dimensions(points[..., :3]))
+    # Trackers list people in any order, so a place on that axis only serves to pick one.
+    ids = [str(place) for place in range(people)] * count if options.body else None
+    readings = convention.readings(points.reshape(count * people, *shape[-2:]))
+    poses = Poses(*readings, np.repeat(np.arange(count), people), ids)
+    return of_poses(poses, times, convention, options.body)

@@ -7,6 +7,7 @@ import unicodedata
 from roweisposes_cli.core.errors import UserError
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL")
+COUNT_NAMES = ("count", "reps", "repetitions", "nreps")  # of a clip's number of repetitions
 # 1,234 and 1.234 are a fraction in one country and a whole number in the next.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
@@ -44,6 +45,18 @@ def is_number(cell: str) -> bool:
     except UserError:
         return False
     return True
+
+
+def repetitions(cell: str, column: str) -> str:
+    """A clip's number of repetitions as plain digits, or nothing if the cell is empty."""
+    if cell in MISSING or cell.casefold() == "nan":
+        return ""
+    if not (whole := re.fullmatch(r"0*([1-9][0-9]{0,8})([.,]0{1,2})?", cell)):
+        raise UserError(
+            f'{column} is "{cell[:40]}", but it gives the repetitions in a clip: a whole number '
+            "from 1, or nothing. If it means something else, rename it."
+        )
+    return whole[1]
 
 
 def decimal_mark(cell: str) -> str | None:

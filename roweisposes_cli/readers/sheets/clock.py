@@ -8,7 +8,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, log
-from roweisposes_cli.readers.tables.cells import is_number, number
+from roweisposes_cli.readers.sheets.cells import is_number, number
 
 _UNITS = {
     1.0: "s sec secs second seconds",

@@ -1,0 +1,107 @@
+"""Frames in CSV, TSV or Parquet, with one row for each frame or for each joint of a frame."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats, offsets_of, ranges
+from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.readers.convention import Convention, HugeCoordinate
+from roweisposes_cli.readers.notes import report_ignored
+from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.recording import Poses, Recording, Span, no_such_body, of_poses
+from roweisposes_cli.readers.sheets import unnamed
+from roweisposes_cli.readers.sheets.columns import LABELS, Columns, match_columns, names_coordinates
+from roweisposes_cli.readers.sheets.extras import clip_labels
+from roweisposes_cli.readers.sheets.frames import Frames, read_frames
+from roweisposes_cli.readers.sheets.labels import Labels, changes
+from roweisposes_cli.readers.sheets.moments import moments, with_body_column
+from roweisposes_cli.readers.sheets.sheet import Sheet, TextSheet, open_sheet
+from roweisposes_cli.readers.sheets.timing import timings
+
+
+def read(path: Path, options: Options) -> list[Recording]:
+    sheet = open_sheet(path, starts_table)
+    header = sheet.header
+    if unnamed.is_unnamed(header):
+        if isinstance(sheet, TextSheet) and not unnamed.only_counts(header):
+            sheet.read_without_header()
+        header = unnamed.name_columns(sheet.header, sheet.sample, options)
+    columns = match_columns(header, sheet.sample)
+    table = with_body_column(read_frames(sheet, columns))
+    if options.body and (body := table.texts.get("body")):
+        if options.body not in body.words:
+            raise no_such_body(options.body, body.words)
+        table = table.take(np.flatnonzero(body.codes == body.words.index(options.body)))
+    return _recordings(table, sheet, columns, options)
+
+
+def starts_table(cells: list[str]) -> bool:
+    return (len(cells) > 2 and names_coordinates(cells)) or unnamed.is_unnamed(cells)
+
+
+def convention_of(joints: list[str], columns: Columns, options: Options) -> Convention:
+    names = unnamed.name_joints(joints, options)
+    return Convention.of(names, options, dims=columns.dims, units=columns.units)
+
+
+def _recordings(table: Frames, sheet: Sheet, columns: Columns, options: Options) -> list[Recording]:
+    convention = convention_of(table.joints, columns, options)
+    try:
+        points, scores = convention.readings(table.values)
+    except HugeCoordinate as error:
+        raise UserError(f"{sheet.place(table.rows[error.frame])}: {error.cause}") from None
+    moment, timed = moments(table, points)
+    by_moment, counts = np.argsort(moment, kind="stable"), np.bincount(moment)
+    firsts, is_shared = offsets_of(counts), bool(counts.max() > 1)
+
+    labels = {role: timed.texts[role] for role in (*LABELS, "part") if role in timed.texts}
+    actions = labels.pop("action", None) if options.untrimmed else None
+    runs = _runs(labels.values(), len(counts))
+    if len(runs) > 1 and (lone := [run.start for run in runs if run.stop - run.start == 1]):
+        log.warning(
+            f"{sheet.path}, {sheet.place(timed.rows[lone[0]])}: this frame is a clip of its own, "
+            "as its labels differ from its neighbours'. Check them."
+        )
+    clips = timings(timed, runs, sheet, columns, options, any_order=is_shared)
+    rows_of_clips = [
+        by_moment[ranges(firsts[:-1][order], counts[order])] if is_shared else order
+        for order, _ in clips
+    ]
+    others = clip_labels(table.others, rows_of_clips)
+    kept = [*others, *(name for name in timed.others if timed.others[name] is labels.get("part"))]
+    report_ignored("the recordings", columns.ignored, kept)
+
+    recordings, body = [], table.texts.get("body")
+    for place, (order, times) in enumerate(clips):
+        rows = rows_of_clips[place]
+        frame = np.repeat(np.arange(len(times)), counts[order])
+        ids = None if body is None else body.take(rows).cells()
+        poses = Poses(points[rows], None if scores is None else scores[rows], frame, ids)
+        recording = of_poses(poses, times, convention, options.body)
+
+        own = {role: column.take(order)[0] for role, column in labels.items()}
+        recording.name = own.pop("clip", "")
+        if len(runs) > 1:
+            recording.part = "_".join(filter(None, own.values()))
+        own.pop("part", None)
+        if actions is not None:
+            recording.spans = _spans(actions.take(order), times)
+        recordings.append(recording.labelled({name: others[name][place] for name in others} | own))
+    return recordings
+
+
+def _spans(actions: Labels, times: Floats) -> list[Span]:
+    return [
+        (action, times[span.start], times[span.stop - 1])
+        for span in _runs([actions], len(times))
+        if (action := actions[span.start])
+    ]
+
+
+def _runs(columns: Iterable[Labels], count: int) -> list[slice]:
+    """The stretches in which none of the columns changes."""
+    cuts = np.flatnonzero(changes(columns, count)) + 1
+    return [slice(*ends) for ends in pairwise([0, *cuts, count])]

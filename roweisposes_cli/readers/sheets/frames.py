@@ -1,0 +1,130 @@
+"""From the rows of a table to frames, whether a row is a whole frame or one joint of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.core.errors import UserError, counted, log
+from roweisposes_cli.data.aliases import key
+from roweisposes_cli.readers.limits import check_frames, check_joints
+from roweisposes_cli.readers.people import side_by_side
+from roweisposes_cli.readers.sheets.clock import is_count
+from roweisposes_cli.readers.sheets.columns import Columns
+from roweisposes_cli.readers.sheets.labels import Labels, numbered, repeats
+from roweisposes_cli.readers.sheets.sheet import Sheet
+
+_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
+MOST_EMPTY_CELLS = 50  # for each one that a long table fills
+
+
+class Frames(NamedTuple):
+    """A table with one pose in each row."""
+
+    values: Floats  # (poses, joints, values): x, y, perhaps z, perhaps a score, as in the file
+    joints: list[str]
+    texts: dict[str, Labels]  # for each role, one cell for each pose
+    others: dict[str, Labels]  # the columns without a role, by their names
+    rows: Ints  # where each pose starts in the sheet
+
+    @property
+    def clock(self) -> Labels | None:
+        """The column that tells one moment from the next."""
+        frame, time = self.texts.get("frame"), self.texts.get("time")
+        if time is None or time.blank.all():
+            return frame
+        return frame if frame and is_count(frame[0]) and frame.changes.any() else time
+
+    def take(self, rows: Ints) -> "Frames":
+        texts, others = (
+            {name: column.take(rows) for name, column in columns.items()}
+            for columns in (self.texts, self.others)
+        )
+        return Frames(self.values[rows], self.joints, texts, others, self.rows[rows])
+
+
+def read_frames(sheet: Sheet, columns: Columns) -> Frames:
+    places = list(dict.fromkeys([*columns.roles.values(), *columns.others.values()]))
+    numbers, cells = sheet.read(columns.numbers, places)
+    texts, others = (
+        {name: cells[places.index(place)] for name, place in named.items()}
+        for named in (columns.roles, columns.others)
+    )
+    rows = _filled_rows(numbers, texts)
+    if not len(rows):
+        raise UserError("there is a header, but there are no frames below it.")
+    check_frames(len(rows))
+    table = Frames(
+        columns.by_joint(numbers), columns.joints, texts, others, np.arange(len(numbers))
+    )
+    if len(rows) < len(numbers):
+        table = table.take(rows)
+    for column in table.texts.values():
+        if key(column[-1]) in _SUMMARIES and column.changes[-1:].any():
+            raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
+    return _one_pose_a_row(table if columns.joints else _widen(table, sheet))
+
+
+def _one_pose_a_row(table: Frames) -> Frames:
+    """People who stand side by side, as anna:head and ben:head do, get a row each."""
+    bodies = side_by_side(table.joints)
+    if not bodies or "body" in table.texts:
+        return table
+    count, first = len(table.rows), next(iter(bodies.values()))
+    values = table.values[:, [[own[joint] for joint in first] for own in bodies.values()]]
+    texts = (
+        table.texts if table.clock else table.texts | {"frame": Labels.of(map(str, range(count)))}
+    )
+    tall = table._replace(texts=texts, values=values[:, 0, :0])
+    tall = tall.take(np.repeat(np.arange(count), len(bodies)))
+    tall.texts["body"] = Labels(np.tile(np.arange(len(bodies)), count), list(bodies))
+    return tall._replace(values=values.reshape(-1, *values.shape[2:]), joints=list(first))
+
+
+def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
+    blank = np.isnan(values[:, 0])
+    blank[blank] = np.isnan(values[blank]).all(axis=1)
+    for column in texts.values():
+        blank &= column.blank
+    rows = np.flatnonzero(~blank)
+    if texts or not len(rows):
+        return rows
+    # With nothing but coordinates, an empty row is how a frame without a person is written.
+    if empty := int(rows[-1]) + 1 - len(rows):
+        log.info(f"Took {counted(empty, 'row')} of empty cells for frames where no one was seen.")
+    return np.arange(rows[-1] + 1)
+
+
+def _widen(long: Frames, sheet: Sheet) -> Frames:
+    """Rows that agree in labels and frame number (or else time) are one frame, in any order."""
+    texts = dict(long.texts)
+    names = texts.pop("joint")
+    if len(nameless := long.rows[names.blank][~np.isnan(long.values[names.blank, 0, 0])]):
+        raise UserError(f"{sheet.place(nameless[0])}: the joint has no name. Fill it in.")
+    joints = names.map(key)
+    count = len(joints.words)
+    check_joints(count)
+
+    frame, starts = numbered(np.zeros(len(long.rows), dtype=np.int64))
+    for role, column in texts.items():
+        if role != "time" or "frame" not in texts:
+            frame, starts = numbered(frame * len(column.words) + column.codes)
+    if len(starts) * count > MOST_EMPTY_CELLS * len(frame):
+        raise UserError("hardly any joints share a frame. Give each frame one number or time.")
+    if np.bincount(cell := frame * count + joints.codes).max() > 1:
+        repeat = repeats(cell)
+        if "frame" in texts:
+            row = (repeat > 0).argmax()
+            raise UserError(
+                f"{sheet.place(long.rows[row])}: frame {texts['frame'][row]} has {names[row]} "
+                "twice. Tell people apart with a body column, and recordings with a clip column."
+            )
+        frame, starts = numbered(frame * len(frame) + repeat)
+
+    values = np.full((len(starts), count, long.values.shape[2]), np.nan)
+    values[frame, joints.codes] = long.values[:, 0]
+    spelled = {key(name): name for name in reversed(names.words)}
+    if "" in joints.words:
+        values = np.delete(values, joints.words.index(""), axis=1)
+    wide = long._replace(texts=texts).take(starts)
+    return wide._replace(values=values, joints=[spelled[word] for word in joints.words if word])
