@@ -14,10 +14,9 @@ from roweisposes_cli.video import cache
 from roweisposes_cli.video.blazepose import BlazePose, Weights
 from roweisposes_cli.video.decoding import duration, read_frames, thinned
 from roweisposes_cli.video.landmarks import Landmarks
+from roweisposes_cli.video.people import main_first
 from roweisposes_cli.video.tracking import Tracker
 
-# A video is read again for someone who proves this many times as prominent as the one followed.
-CLEARLY_MORE_PROMINENT = 1.25
 _BAR = "{l_bar}{bar}| {n:.0f}/{total:.0f} s of video [{elapsed}<{remaining}]"
 
 
@@ -81,11 +80,9 @@ def _extract_new(
         tracker = Tracker(own.networks)
         try:
             landmarks = follow(path, tracker, counts=True)
-            people = sorted(tracker.people, key=lambda person: -person.prominence)
-            if people and (
-                people[0].prominence > CLEARLY_MORE_PROMINENT * tracker.people[0].prominence
-            ):
-                landmarks = follow(path, Tracker(own.networks, people), counts=False)
+            if len(tracker.people) > 1:  # Knowing them all, a second pass makes fewer mistakes.
+                again = Tracker(own.networks, main_first(tracker.people))
+                landmarks = follow(path, again, counts=False)
         except UserError as error:
             return error
         cache.save(entries[path], landmarks)

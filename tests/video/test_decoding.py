@@ -37,7 +37,7 @@ def test_a_rotation_flag_is_obeyed(record, turns, mirror):
 
 def test_an_iphones_hdr_portrait_is_read(record):
     hlg = {"pix_fmt": "yuv420p10le", "color_trc": 18, "color_primaries": 9, "colorspace": 9}
-    assert_upright(record([np.rot90(UPRIGHT)] * 2, "a.MOV", codec="libx265", rotation=-90, **hlg))
+    assert_upright(record([np.rot90(UPRIGHT)] * 5, "a.MOV", codec="libx265", rotation=-90, **hlg))
 
 
 def test_pixels_are_made_square_before_they_are_turned(record):

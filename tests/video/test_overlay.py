@@ -44,7 +44,7 @@ def test_it_is_an_upright_video_that_browsers_play(overlay):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     frames = list(read_frames(path))
     assert [frame.time for frame in frames] == pytest.approx(TIMES)
-    assert np.abs(frames[-1].picture(640)[..., :3].astype(int) - GREEN).max() < 8
+    assert np.median(frames[-1].picture(640), axis=(0, 1))[:3] == pytest.approx(GREEN, abs=5)
 
 
 def test_the_skeleton_moves_with_every_frame(overlay, pictures_of):

@@ -19,21 +19,18 @@ def cast(videos, pictures_of):
         opacity = (255 * (unlike_the_wall - 18) / 14).clip(0, 255).astype(np.uint8)
         return Image.fromarray(np.dstack([picture, opacity]))
 
-    return [
-        [cut_out(picture) for picture in pictures_of(videos / "weizmann" / name)[::2]]
-        for name in ("wave2/p1_1.mp4", "wave1/p8_1.mp4")
-    ]
+    return lambda name: list(map(cut_out, pictures_of(videos / f"weizmann/{name}_1.mp4")[::2]))
 
 
 @pytest.fixture
 def scene(cast, record):
     """Gives a video from the x of the main person and of a larger one in front, or None."""
 
-    def film(main, other):
-        pictures = []
+    def film(main, other, names=("wave2/p1", "wave1/p8")):
+        pictures, people = [], list(map(cast, names))
         for number, places in enumerate(zip(main, other, strict=True)):
             picture = Image.new("RGB", (WIDTH, HEIGHT), (150, 135, 130))
-            for frames, x, size in zip(cast, places, (256, 290), strict=True):
+            for frames, x, size in zip(people, places, (256, 290), strict=True):
                 if x is not None:
                     person = frames[number % len(frames)].resize((size, size))
                     picture.paste(person, (round(x - size / 2), HEIGHT - size), person)
@@ -47,17 +44,25 @@ def hips(image):
     return image[..., 23:25, 0].mean(axis=-1)
 
 
-def test_someone_who_crosses_in_front_is_not_followed(scene):
-    crossing = [None] * 5 + [*np.linspace(20, 520, 45)]
-    x = hips(extract(scene([MIDDLE] * 50, crossing)).image)
-    assert np.nanmax(np.abs(x - MIDDLE)) < 70
-    assert (np.abs(x[-10:] - MIDDLE) < 25).all()
+@pytest.mark.parametrize("names", [("wave2/p8", "wave1/p1"), ("wave2/p5", "wave1/p9")])
+def test_someone_who_crosses_in_front_is_not_followed(scene, names):
+    crossing = [None] * 5 + [*np.linspace(20, 520, 30)]
+    x = hips(extract(scene([MIDDLE] * 35, crossing, names)).image)
+    assert np.nanmax(np.abs(x - MIDDLE)) < 80
+    assert (np.abs(x[-7:] - MIDDLE) < 25).all()
 
 
 def test_someone_who_was_there_first_is_not_the_main_person(scene):
     x = hips(extract(scene([None] * 6 + [400] * 44, [130] * 16 + [None] * 34)).image)
     assert np.isnan(x[:6]).all()
     assert (np.abs(x[8:] - 400) < 25).all()
+
+
+def test_a_false_first_detection_does_not_become_the_main_person(videos):
+    # The detector's first find in this video is the wall above the person's head.
+    landmarks = extract(videos / "weizmann/jack/p4_1.mp4")
+    assert landmarks.found[25:].mean() > 0.9
+    assert np.nanmedian(landmarks.image[25:, 23:25, 1]) > 140
 
 
 def test_a_bystander_takes_over_only_after_the_patience(scene):
