@@ -25,7 +25,7 @@ from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import from_arrays
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked
-from roweisposes_cli.recognition import training
+from roweisposes_cli.recognition import model_file, training
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Predictions, Recognizer
 from roweisposes_cli.subspace.rda import normalised, roweis_directions
@@ -118,7 +118,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def load(cls, path: str | PathLike[str], **params: Any) -> Self:
         """Read a model.npz. `params` describe the arrays to come, as `skeleton` does."""
         recognizer = Recognizer.load(Path(path))
-        stored = artifacts.load_header(Path(path)).get("estimator", {})
+        stored = artifacts.load_header(model_file.located(Path(path))).get("estimator", {})
         classes = np.unique(stored.pop("classes", recognizer.actions))
         stored.setdefault("fps", recognizer.origin.reading.get("fps", DEFAULT_FPS))
         if "skeleton" in params:  # the stored `reading` went with the stored skeleton

@@ -79,6 +79,7 @@ def label_poses(
     as_json: bool,
 ) -> None:
     """Give frames their poses: phases, key poses or your labels."""
+    from roweisposes_cli.recognition import stage_files
     from roweisposes_cli.report.files import template_outputs
     from roweisposes_cli.workflows import stages
 
@@ -86,7 +87,7 @@ def label_poses(
         raise click.UsageError("Give either -o FILE, or --template DIR without --pose-labels.")
     outputs = template_outputs(template) if template else {output: "poses"}
     claim(force, outputs, features, pose_labels, choice.source)
-    opened = stages.open_features(features, choice)
+    opened = stage_files.open_features(features, choice)
     if output:
         show(stages.label_poses(opened, pose_labels, output), as_json, render.artifact)
     elif template:
@@ -105,11 +106,12 @@ def train(
     features: Path, poses: Path, output: Path, force: bool, choice: "Choice", as_json: bool
 ) -> None:
     """Learn the pose subspace and the HMMs from all clips."""
+    from roweisposes_cli.recognition import stage_files
     from roweisposes_cli.workflows import stages
 
     claim(force, {output: "model"}, features, poses, choice.source)
     show(
-        stages.train(stages.open_labelled(features, poses, choice), output),
+        stages.train(stage_files.open_labelled(features, poses, choice), output),
         as_json,
         render.artifact,
     )

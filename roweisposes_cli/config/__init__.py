@@ -22,9 +22,12 @@ _STAGE_OF = {"preprocess": "preprocess", "poses": "label-poses"}
 
 # Keys that take several forms, which pydantic would list in its own terms.
 _FORMS = {
-    "evaluate.split": "loso, a number of folds from 2, or test subjects as in [anna,ben]",
+    "evaluate.split": "auto, loso, 2 or more folds, a label's name, or subjects as in [anna,ben]",
     "sequence.states": "a number from 1 to 1000, or a table of such numbers by action",
 }
+
+# The keys that format version 1 lacked, with the values that leave its configs' meaning as it was.
+_SINCE_VERSION_1 = {"preprocess.plausible": False, "features.examples": 0, "sequence.summary": 0}
 
 Flat = dict[str, Any]
 
@@ -59,7 +62,7 @@ def load_config(source: str | Path = "default") -> Config:
 
 def stored_config(header: Mapping[str, Any]) -> Config:
     """The config in an artifact's header."""
-    return _validated(flatten(header["config"]), "The stored config: ")
+    return _validated(_SINCE_VERSION_1 | flatten(header["config"]), "The stored config: ")
 
 
 def with_settings(config: Config, settings: Mapping[str, Any]) -> Config:
@@ -130,6 +133,8 @@ def _read(source: str | Path, folder: Path, visited: tuple[Path, ...]) -> Flat:
     if path == PRESETS / "default.toml":
         return own
     base = _read(str(own.pop("extends", "default")), path.parent, (*visited, path.resolve()))
+    if base.keys() - own.keys() == _SINCE_VERSION_1.keys():  # a whole config that version 1 wrote
+        own |= _SINCE_VERSION_1
     return _merged(base, own, f"{path}: ")
 
 

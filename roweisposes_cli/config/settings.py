@@ -1,8 +1,11 @@
 """The typed settings, one section for each step. configs/default.toml says what each means."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from roweisposes_cli.config.methods import FEATURE_KINDS, MODELS, FeatureKindName
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
@@ -31,13 +34,15 @@ class Preprocess(Section):
     root: str
     spine: str
     size: Amount
+    plausible: bool
 
 
 class Features(Section):
-    kind: Literal["bones", "positions", "angles", "hoj3d", "causal"]
+    kind: FeatureKindName
     frames: Count
     lift: Annotated[int, Field(ge=0, le=16384)]
     bandwidth: Positive
+    examples: Count
 
 
 class Poses(Section):
@@ -70,6 +75,7 @@ class Window(Section):
 class Sequence(Section):
     emissions: Literal["auto", "soft", "symbols"]
     realign: Count
+    summary: Amount
     step: PositiveCount
     words: Count
     states: PositiveCount | dict[str, PositiveCount]
@@ -95,7 +101,7 @@ class Spot(Section):
 
 
 class Evaluate(Section):
-    split: Literal["loso"] | Annotated[int, Field(ge=2)] | Names
+    split: Annotated[int, Field(ge=2)] | Annotated[str, Field(pattern=r"^\D")] | Names
 
 
 class Config(Section):
@@ -113,16 +119,23 @@ class Config(Section):
     groups: dict[str, Names]
 
     @property
-    def soft(self) -> bool:
-        """Whether distances are the emissions, and not just a way to pick a symbol."""
+    def model(self) -> str:
+        """The name of the model that these settings ask for."""
+        if self.preprocess.align == "causal":
+            return "loop"
         if self.sequence.emissions == "auto":
-            return self.poses.method == "phases"
-        return self.sequence.emissions == "soft"
+            return "soft" if self.poses.method == "phases" else "symbols"
+        return self.sequence.emissions
 
     @property
     def live(self) -> bool:
-        """Whether frames are read as they come, by one looped HMM."""
-        return self.preprocess.align == "causal"
+        """Whether the model finds events as frames come, and does not name whole clips."""
+        return MODELS[self.model].live
+
+    @property
+    def states_are_poses(self) -> bool:
+        """Whether distances to the poses are the emissions, and not a way to pick a symbol."""
+        return MODELS[self.model].states_are_poses
 
     @property
     def method(self) -> str:
@@ -135,7 +148,7 @@ class Config(Section):
             poses[self.poses.method],
             "LDA" if self.subspace.method == "lda" else subspace,
             *(["Mahalanobis distance"] if self.subspace.distance == "mahalanobis" else []),
-            "a looped HMM" if self.live else "soft emissions" if self.soft else "discrete HMMs",
+            MODELS[self.model].title,
         ]
         return f"{self.name}: {', '.join(parts)}"
 
@@ -150,13 +163,7 @@ class Config(Section):
         subspace, window = self.subspace, self.window
         rules = {
             "it is only a label": (True, "name"),
-            "the config is not a live one": (not self.live, "spot"),
-            "the config is a live one": (self.live, "features.frames sequence.scoring confidence"),
-            "the emissions are soft": (
-                self.soft,
-                "window sequence.step sequence.words sequence.states sequence.rounds "
-                "sequence.floor sequence.pad sequence.shared sequence.guess",
-            ),
+            **{reason: (True, keys) for reason, keys in MODELS[self.model].ignores.items()},
             'poses.method is not "phases"': (
                 self.poses.method != "phases",
                 "poses.phases sequence.realign",
@@ -194,19 +201,21 @@ class Config(Section):
     @model_validator(mode="after")
     def _steps_fit_together(self) -> Self:
         shared = [action for group in self.sequence.shared for action in group]
+        aligns, resampled = FEATURE_KINDS[self.features.kind]
         conflicts = {
             'Soft emissions need poses.method = "phases".': (
-                self.soft and self.poses.method != "phases"
+                self.states_are_poses and self.poses.method != "phases"
             ),
-            'Bone features need preprocess.align = "clip" and features.frames above 0.': (
-                self.features.kind == "bones"
-                and (self.preprocess.align == "frame" or not self.features.frames)
+            f'features.kind = "{self.features.kind}" needs preprocess.align = '
+            f"{' or '.join(map(json.dumps, aligns))}. For live recognition, try -c live.": (
+                self.preprocess.align not in aligns
             ),
-            'preprocess.align = "causal" and features.kind = "causal" go together; try -c live.': (
-                self.live != (self.features.kind == "causal")
+            f'features.kind = "{self.features.kind}" needs features.frames above 0.': (
+                resampled and not self.features.frames
             ),
             "A live model needs soft emissions and the Euclidean distance.": (
-                self.live and not (self.soft and self.subspace.distance == "euclidean")
+                self.live
+                and (self.sequence.emissions == "symbols" or self.subspace.distance != "euclidean")
             ),
             "Phases need features.frames to be at least poses.phases.": (
                 self.poses.method == "phases"

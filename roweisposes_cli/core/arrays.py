@@ -50,12 +50,13 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
-def per_axis(weights: Floats) -> Floats:
-    """Weights (n_out, n_in) on points, as a matrix for rows of x, y, z, x, y, z, ...
+def class_sums(values: Floats, classes: Ints, count: int, rows: Ints | None = None) -> Floats:
+    """(count, n_features): each class's sum of some `rows` of `values`, or of all, with no copy."""
+    from scipy.sparse import csr_array
 
-    One product with it is several times faster than NumPy's broadcasting over axes of three.
-    """
-    return np.kron(weights.T, np.eye(3)).astype(np.float32)
+    rows = np.arange(len(values)) if rows is None else rows
+    ones = np.ones(len(rows), values.dtype)
+    return np.asarray(csr_array((ones, (classes, rows)), (count, len(values))) @ values)
 
 
 def norms(vectors: Floats) -> Floats:

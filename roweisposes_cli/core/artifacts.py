@@ -20,7 +20,7 @@ from roweisposes_cli.core.errors import UserError
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER_KEY = "roweisposes"
 MAX_UNPACKED_BYTES = 64 << 30
 # Coordinates barely compress, so a file that swells more than this is not one of ours.

@@ -1,10 +1,10 @@
-"""CPUs, threads and progress bars."""
+"""CPUs, threads, shared results and progress bars."""
 
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
@@ -48,3 +48,22 @@ def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+class Memo:
+    """Results by key, of which the `size` most recently used are kept. Threads may share it."""
+
+    def __init__(self, size: int) -> None:
+        self._slot: Callable[[Hashable], tuple[list[Any], threading.Lock]]
+        self._slot = lru_cache(size)(lambda key: ([], threading.Lock()))
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], _Item]) -> _Item:
+        """`compute()`, unless its result is kept or another thread is already at it."""
+        with self._lock:
+            kept, lock = self._slot(key)
+        with lock:
+            if not kept:
+                kept.append(compute())
+        result: _Item = kept[0]
+        return result

@@ -37,6 +37,41 @@ FINGERS = HAND | {
 }
 PARENTS = BODY | FINGERS
 
+FINGERTIPS = tuple(joint for joint in HAND if joint.endswith("_tip"))
+
+
+def _both(*parts: str) -> tuple[str, ...]:
+    return tuple(f"{side}_{part}" for side in SIDES for part in parts)
+
+
+# What nearly every tracker gives, and agrees on. They differ on where the neck and spine are.
+MAIN_JOINTS = (
+    *("hip_center", "shoulder_center", "head"),
+    *_both("shoulder", "elbow", "wrist", "hip", "knee", "ankle"),
+)
+HANDS_AND_FEET = _both("hand", "foot")
+# The joints whose places relative to one another say most about an action.
+EXTREMITIES = ("head", *_both("elbow", "wrist", "hand", "ankle"))
+
+# Where each joint sits from its parent in a standing body that faces -z, in metres. The left side
+# mirrors the right.
+REST = {
+    "spine": (0, 0.25, 0),
+    "shoulder_center": (0, 0.25, 0),
+    "neck": (0, 0.06, 0),
+    "head": (0, 0.14, 0),
+    "shoulder": (0.19, -0.03, 0),
+    "elbow": (0.03, -0.28, 0),
+    "wrist": (0, -0.25, -0.02),
+    "hand": (0, -0.07, 0),
+    "hand_tip": (0, -0.07, 0),
+    "thumb": (0, -0.06, -0.04),
+    "hip": (0.1, -0.06, 0),
+    "knee": (0, -0.42, 0),
+    "ankle": (0, -0.41, 0.02),
+    "foot": (0, -0.05, -0.13),
+}
+
 SHOULDERS = ("left_shoulder", "right_shoulder")
 HIPS = ("left_hip", "right_hip")
 
@@ -49,6 +84,20 @@ MIDPOINTS: dict[str, tuple[tuple[str, ...], ...]] = {
     **{f"{side}_wrist": ((f"{side}_hand",),) for side in SIDES},
     **{f"{side}_hand": ((f"{side}_wrist",),) for side in SIDES},
 }
+
+
+def is_finger(joint: str) -> bool:
+    return joint in FINGERS or joint in _both("hand_tip", "thumb", "index", "pinky")
+
+
+def standing_body() -> dict[str, tuple[float, ...]]:
+    """Where each of `JOINTS` lies, from the hips, in a body at rest."""
+    places: dict[str, tuple[float, ...]] = {"hip_center": (0, 0, 0)}
+    for joint, parent in BODY.items():
+        x, y, z = REST[joint.removeprefix("left_").removeprefix("right_")]
+        offset = (-x if joint.startswith("left_") else x, y, z)
+        places[joint] = tuple(round(a + b, 9) for a, b in zip(places[parent], offset, strict=True))
+    return places
 
 
 def other_side(joint: str) -> str:

@@ -181,6 +181,13 @@ class Clips:
             pose_labels=self.pose_labels and rows_for(self.pose_labels, chosen),
         )
 
+    def pieces(self, clip: Ints, first: Ints, stop: Ints) -> Self:
+        """Frames `first` to `stop` of each `clip`, with its labels and a clock of their own."""
+        starts, lengths = self.offsets[clip] + first, stop - first
+        rows, offsets = ranges(starts, lengths), offsets_of(lengths)
+        pieces = self._part(clip, rows, offsets=offsets, spans=None, pose_labels=None)
+        return replace(pieces, times=pieces.times - np.repeat(self.times[starts], lengths))
+
     def in_blocks(self, frames: int = 50_000) -> Iterator[Self]:
         """The same clips in order, about so many frames at a time, to bound working memory.
 

@@ -6,28 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.data.anatomy import BODY, JOINTS
+from roweisposes_cli.data.anatomy import BODY, JOINTS, REST
 from roweisposes_cli.data.clips import Clips, Spans
 
 FPS = 30.0
-
-# Where each joint sits from its parent in a standing body that faces -z, in metres.
-_REST = {
-    "spine": (0, 0.25, 0),
-    "shoulder_center": (0, 0.25, 0),
-    "neck": (0, 0.06, 0),
-    "head": (0, 0.14, 0),
-    "shoulder": (0.19, -0.03, 0),
-    "elbow": (0.03, -0.28, 0),
-    "wrist": (0, -0.25, -0.02),
-    "hand": (0, -0.07, 0),
-    "hand_tip": (0, -0.07, 0),
-    "thumb": (0, -0.06, -0.04),
-    "hip": (0.1, -0.06, 0),
-    "knee": (0, -0.42, 0),
-    "ankle": (0, -0.41, 0.02),
-    "foot": (0, -0.05, -0.13),
-}
 
 # Maps progress from 0 to 1 to degrees at "<joint>.<axis>", and metres at "forward".
 # A positive turn about x swings a hanging limb forward; about z, to the body's right.
@@ -129,9 +111,7 @@ def generate_untrimmed(
 
 def _body(rng: np.random.Generator) -> dict[str, Floats]:
     height = rng.uniform(0.85, 1.15)
-    parts = {
-        part: np.array(rest) * height * rng.uniform(0.92, 1.08) for part, rest in _REST.items()
-    }
+    parts = {part: np.array(rest) * height * rng.uniform(0.92, 1.08) for part, rest in REST.items()}
     return {
         joint: parts[joint.removeprefix("left_").removeprefix("right_")]
         * (-1 if joint.startswith("left_") else 1, 1, 1)

@@ -13,7 +13,7 @@ from roweisposes_cli.core.resources import one_blas_thread, progress
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.evaluation import live
 from roweisposes_cli.evaluation.outcomes import Evaluation, Tested, clip_summary, not_evaluated
-from roweisposes_cli.features import Vectors
+from roweisposes_cli.features.description import Description
 from roweisposes_cli.live.stream import check_spottable
 from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
@@ -39,7 +39,7 @@ def evaluate_split(corpus: Corpus, config: Config, split: Split, jobs: int = 1) 
 
     def tested(fold: Fold) -> Tested:
         recognizer = training.fit(corpus, fold.train, config)
-        return _test(recognizer, clips, corpus.vectors(config), fold.test)
+        return _test(recognizer, corpus.description(config), fold.test)
 
     if not split.folds:
         return not_evaluated(config)
@@ -65,8 +65,8 @@ def evaluate_model(recognizer: Recognizer, clips: Clips) -> Evaluation:
     if config.live:
         check_spottable(recognizer, clips)
         return live.summary(clips, [live.streamed(recognizer, clips, everything)], config, protocol)
-    features, vectors = recognizer.prepare(clips)
-    return clip_summary(clips, [_test(recognizer, features, vectors, everything)], config, protocol)
+    description = recognizer.features.describe(recognizer.prepare(clips))
+    return clip_summary(clips, [_test(recognizer, description, everything)], config, protocol)
 
 
 def _each_fold(test: Callable[[Fold], _Result], folds: Sequence[Fold], jobs: int) -> list[_Result]:
@@ -78,14 +78,14 @@ def _each_fold(test: Callable[[Fold], _Result], folds: Sequence[Fold], jobs: int
             pool.shutdown(cancel_futures=True)
 
 
-def _test(recognizer: Recognizer, features: Clips, vectors: Vectors, test: Ints) -> Tested:
-    answers = recognizer.predict_prepared(features, vectors, test)
+def _test(recognizer: Recognizer, description: Description, test: Ints) -> Tested:
+    features, answers = description.clips, recognizer.predict_described(description, test)
     untrained = ~np.isin(features.action[test], recognizer.actions)
     tested = Tested(test, answers.predicted, answers.confidence, answers.guessed, untrained)
     labels, space = features.pose_labels, recognizer.space
     if labels is None or recognizer.config.poses.method != "file":
         return tested
     own = np.isin(labels.clip, test)
-    rows = vectors.description.rows_at(labels.clip[own], labels.frame[own])
-    nearest = space.squared_distances(space.embed(vectors[rows])).argmin(axis=1)
+    rows = description.rows_at(labels.clip[own], labels.frame[own])
+    nearest = space.squared_distances(space.embed(description.values[rows])).argmin(axis=1)
     return tested._replace(pose=labels.pose[own], nearest_pose=recognizer.poses[nearest])

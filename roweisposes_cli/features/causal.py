@@ -1,16 +1,22 @@
 """Causal features: the posture now, and how it has been changing on several time scales."""
 
+from dataclasses import replace
 from functools import cache
 from math import hypot
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, offsets_of
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.anatomy import SIDES, other_side
 from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.features.lift import Lift, Mirroring
 from roweisposes_cli.preprocess.causal import RATE, Tracker
+from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.preprocess.rig import Rig
 
 # Counts are in ticks. A moment is judged this much later, once its outcome has begun to show.
 AHEAD = 5
@@ -127,12 +133,48 @@ def frequencies(
     return weights, np.concatenate([mirror @ weights[:-1], abs(mirror) @ weights[-1:]])
 
 
+class CausalMotion(NamedTuple):
+    """A tick's numbers, followed by random Fourier features of them."""
+
+    lift: Lift | None
+
+    @classmethod
+    def draw(cls, rig: Rig, config: Config) -> Self:
+        rng, count = np.random.default_rng(config.seed), -(-config.features.lift // 2)
+        if not count:
+            return cls(None)
+        both = np.concatenate(frequencies(rig.joints, count, rng), axis=-1).reshape(-1, 2 * count)
+        phases = np.tile(rng.uniform(0, 2 * np.pi, count), 2)
+        return cls(Lift.dense(both / config.features.bandwidth, phases, Mirroring(count)))
+
+    def describe(self, features: Features) -> Description:
+        numbers, seconds = zip(*map(describe_recording, features), strict=True)
+        frames = (
+            np.rint(np.interp(np.nan_to_num(judged), clip.times, np.arange(len(clip.times))))
+            for judged, clip in zip(seconds, features, strict=True)
+        )
+        parts = zip(map(self.lifted, numbers), (each.astype(int) for each in frames), strict=True)
+        description = Description.gather(features, offsets_of(list(map(len, numbers))), parts)
+        return replace(description, seconds=np.concatenate(seconds))
+
+    def lifted(self, numbers: Floats) -> Floats:
+        """(n_ticks, n_numbers) to (n_ticks, n_features)."""
+        return np.hstack([numbers, self.lift(numbers.T).T]) if self.lift else numbers
+
+
+def numbers_in(description: Description) -> Floats:
+    """(n_rows, n_numbers): the part of a causal description from before the lift."""
+    return description.values[
+        :, : _KINDS * _NUMBERS * len(_lines_of(description.clips.joints).twins)
+    ]
+
+
 def describe_recording(clip: Clips) -> tuple[Floats, Floats]:
     """A row for each tick, and the time that it judges: NaN in the stillness added at the ends."""
     rows: list[Floats] = []
     times: list[Floats] = []
     for found_at, ticks in _sightings(clip):
-        describer = Describer(clip.joints[:-1], flat=clip.coordinates == "2d")
+        describer = Describer(clip.joints, flat=clip.coordinates == "2d")
         rows += map(describer.push, [*ticks[:1] * STILL, *ticks, *ticks[-1:] * STILL])
         judged = found_at + np.arange(len(ticks)) / RATE
         times.append(np.pad(judged, (STILL + AHEAD, STILL - AHEAD), constant_values=np.nan))
@@ -143,7 +185,7 @@ def describe_recording(clip: Clips) -> tuple[Floats, Floats]:
 
 def _sightings(clip: Clips) -> list[tuple[float, list[Floats]]]:
     """When the person was found, and the ticks until they were lost, each time."""
-    tracker = Tracker(clip.joints, clip.joints[:-1])
+    tracker = Tracker(clip.joints, clip.joints)
     sightings: list[tuple[float, list[Floats]]] = []
     for time, frame in zip(clip.times.tolist(), clip.frames, strict=True):
         _, found, ticks = tracker.push(time, frame)

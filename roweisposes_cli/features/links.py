@@ -1,67 +1,100 @@
-"""Links: the bones of a skeleton, and the lines between its head and hands."""
+"""Links: the lines between points by which any skeleton is described."""
 
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import combinations
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, per_axis
-from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.data.anatomy import SIDES, other_side
+from roweisposes_cli.core.arrays import Floats, Ints
+from roweisposes_cli.data import anatomy
+from roweisposes_cli.data.skeleton import Pair, Skeleton
 
-LINKS = (
-    ("hip_center", "shoulder_center"),
-    ("shoulder_center", "head"),
-    ("left_shoulder", "right_shoulder"),
-    ("left_hip", "right_hip"),
-    *((f"{side}_shoulder", f"{side}_elbow") for side in SIDES),
-    *((f"{side}_elbow", f"{side}_wrist") for side in SIDES),
-    *((f"{side}_hip", f"{side}_knee") for side in SIDES),
-    *((f"{side}_knee", f"{side}_ankle") for side in SIDES),
-    *(("head", f"{side}_reach") for side in SIDES),
-    ("left_reach", "right_reach"),
-)
-
-# Each of these names stands for the first of its joints that the skeleton has.
-_STAND_INS = {
-    "shoulder_center": ("shoulder_center", "neck"),
-    **{f"{side}_reach": (f"{side}_hand", f"{side}_wrist") for side in SIDES},
-    **{f"{side}_base": (f"{side}_ankle", f"{side}_hip") for side in SIDES},
-}
+# More than this many links cost time and add nothing.
+MOST_LINKS = 160
+# Up to this many points, every two of them are linked whatever their names.
+FEW_POINTS = 12
 
 
 class Links(NamedTuple):
-    # From a frame of features, path included, to the links; then to the line from the left
-    # shoulder to the right; then to that from the feet, or else the hips, to the shoulders.
-    lines: Floats
-    twins: Ints  # (n_links,): the link that each one becomes in a mirror
-    flips: Ints  # (n_links,): -1 for a link that then points the other way
+    starts: Ints  # (n_links,): places among the points of a frame
+    ends: Ints
+    twins: Ints  # the link that each one becomes in a mirror
+    flips: Ints  # -1 for a link that then points the other way, else 1
+
+    @classmethod
+    def between(cls, pairs: Iterable[Pair], skeleton: Skeleton) -> Self:
+        """These links. One whose mirror image is not among them is its own twin."""
+        places = {pair: place for place, pair in enumerate(pairs)}
+        mirror = _mirror(skeleton)
+        twins, flips = [], []
+        for (start, end), place in places.items():
+            image = (mirror[start], mirror[end])
+            twins.append(places.get(image, places.get(image[::-1], place)))
+            flips.append(-1 if image not in places and image[::-1] in places else 1)
+        starts, ends = np.transpose(list(places))
+        return cls(starts, ends, np.array(twins), np.array(flips))
+
+    @classmethod
+    def choose(cls, skeleton: Skeleton, rng: np.random.Generator) -> Self:
+        """The bones, and the lines between extremities, of and between all the people.
+
+        Where names say nothing, every point is an extremity. Of too many lines a sample is taken,
+        in which every point has a part.
+        """
+        count, mirror = len(skeleton.joints), _mirror(skeleton)
+        firsts = range(0, count * skeleton.people, count)
+        extremities = [first + joint for first in firsts for joint in _extremities(skeleton)]
+        shuffled = rng.permutation(extremities).tolist()
+        certain = [
+            *((first + a, first + b) for first in firsts for a, b in _own_lines(skeleton)),
+            *zip(shuffled[::2], [*shuffled[1::2], shuffled[0]], strict=False),
+        ]
+        others = list(combinations(extremities, 2))
+        sampled = (others[place] for place in rng.permutation(len(others))[:MOST_LINKS])
+        chosen: dict[Pair, None] = {}
+        for place, (start, end) in enumerate([*certain, *sampled]):
+            if start != end and (place < len(certain) or len(chosen) < MOST_LINKS):
+                for pair in ((start, end), (mirror[start], mirror[end])):
+                    chosen[min(pair), max(pair)] = None
+        return cls.between(chosen, skeleton)
+
+    def vectors(self, points: Floats) -> Floats:
+        """(n_points, ...) positions to (n_links, ...) differences."""
+        return np.asarray(points.take(self.ends, axis=0) - points.take(self.starts, axis=0))
+
+    def mirror_signs(self) -> Floats:
+        """(n_links, 4): what a mirror does to a link's direction (x, y, z) and to its length."""
+        return np.column_stack([-self.flips, self.flips, self.flips, np.ones(len(self.flips))])
 
 
-@cache
-def links_of(joints: tuple[str, ...]) -> Links:
-    row = dict(zip(joints, np.eye(len(joints), dtype=np.float32), strict=True))
-    for name, choices in _STAND_INS.items():
-        if found := [joint for joint in choices if joint in row]:
-            row[name] = row[found[0]]
-    ends = [(start, end) for start, end in LINKS if start in row and end in row]
-    if not ends:
-        raise UserError("No bone links any two of preprocess.joints. Keep more joints.")
+def compressed(changes: Floats, knee: float) -> Floats:
+    """Shrink (n_links, n_numbers, ...) vectors longer than `knee` to the root of their length.
 
-    def line(start: str, end: str) -> Floats:
-        return (
-            row[end] - row[start]
-            if start in row and end in row
-            else np.zeros(len(joints), np.float32)
-        )
+    Small motions then count, and a tracker's glitches count less.
+    """
+    scales = np.einsum("ln...,ln...->l...", changes, changes)
+    scales += float(knee) ** 2
+    np.sqrt(np.sqrt(scales, out=scales), out=scales)
+    return np.asarray(changes / scales[:, None])
 
-    mirrored = [(other_side(start), other_side(end)) for start, end in ends]
-    upward = line("left_base", "shoulder_center") + line("right_base", "shoulder_center")
-    lines = [*(line(*pair) for pair in ends), line("left_shoulder", "right_shoulder"), upward]
-    return Links(
-        lines=per_axis(np.pad(lines, ((0, 0), (0, 1)))),
-        twins=np.array(
-            [ends.index(pair) if pair in ends else own for own, pair in enumerate(mirrored)]
-        ),
-        flips=np.array([-1 if other_side(start) == end else 1 for start, end in ends]),
-    )
+
+def _mirror(skeleton: Skeleton) -> list[int]:
+    count = len(skeleton.joints)
+    return [count * person + twin for person in range(skeleton.people) for twin in skeleton.mirror]
+
+
+def _extremities(skeleton: Skeleton) -> list[int]:
+    joints, tied = skeleton.joints, {outer for _, outer in skeleton.bones}
+    if len(joints) <= FEW_POINTS or not skeleton.available:
+        return list(range(len(joints)))
+    return [at for at, joint in enumerate(joints) if at not in tied or joint in anatomy.EXTREMITIES]
+
+
+def _own_lines(skeleton: Skeleton) -> list[Pair]:
+    """One person's bones, and the lines between the fingertips of each hand."""
+    lines = list(skeleton.bones)
+    for side in anatomy.SIDES:
+        tips = (f"{side}_{joint}" for joint in ("wrist", *anatomy.FINGERTIPS))
+        lines += combinations([skeleton.joints.index(j) for j in tips if j in skeleton.joints], 2)
+    return lines

@@ -1,62 +1,194 @@
-"""The default's features: where each link points, and how that is changing."""
+"""The default's features: where each link points, how long it is, and how that changes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, cross, unit
-from roweisposes_cli.features.links import Links
-from roweisposes_cli.features.resample import Resampled
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, cross, unit
+from roweisposes_cli.data import anatomy
+from roweisposes_cli.data.skeleton import Skeleton
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.features.lift import Lift
+from roweisposes_cli.features.links import Links, compressed
+from roweisposes_cli.features.sampling import Sampling
+from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.preprocess.rig import Rig
 
-KINDS = 3  # direction, change and bend
-# How much say an upright body has in what is up, beside the camera's say of 1.
-LEVELLING = 3.0
-# Changes beyond this size grow as their square root, so small motions count and glitches less.
-KNEE = 0.03
-BEND_WEIGHT, TRAVEL_WEIGHT, DURATION_WEIGHT = 0.6, 1.5, 0.5
-
-_ONES = np.ones((3, 3), np.float32)
-
-
-def bones_and_motion(clips: Resampled, links: Links, *, flat: bool) -> Floats:
-    """(n_clips, n_frames, KINDS, n_links + 1, 3): each link's direction, change and bend.
-
-    The last row is the whole body's: its change is the root's, and in place of a direction it
-    has the clip's duration, which resampling would otherwise erase.
-    """
-    count, frames = clips.source.shape
-    lines = (clips.frames.reshape(count * frames, -1) @ links.lines).reshape(count, frames, -1, 3)
-    directions = lines / np.sqrt(_squared_lengths(lines) + 1e-30)
-    course = np.concatenate([directions[:, :, :-2], clips.frames[:, :, -1:]], axis=2)
-    if not flat:
-        axes = _own_axes(lines[:, :, -2], directions[:, :, -1])
-        course = (course.reshape(count, -1, 3) @ axes).reshape(course.shape)
-    padded = np.concatenate([course[:, :1], course, course[:, -1:]], axis=1)
-    change = padded[:, 2:] - padded[:, :-2]
-    bend = padded[:, 2:] + padded[:, :-2] - 2 * course
-    features: Floats = np.stack([course, compressed(change), BEND_WEIGHT * compressed(bend)], 2)
-    features[:, :, :, -1] *= np.array([[0], [TRAVEL_WEIGHT], [0]], np.float32)
-    features[:, :, 0, -1, 1] = DURATION_WEIGHT * np.log(np.maximum(clips.seconds, 0.01))[:, None]
-    return features
+FREQUENCY = 0.64  # of the random Fourier features, at a bandwidth of 1
+SIDED_SHARE = 0.3  # of them tell left from right
+PATH_SHARE = 0.05  # of the lift's blocks are the root's path
+# The vertical is a weighted mean of the camera's y axis (weight 1) and the standing body's axis.
+BODY_AXIS_WEIGHT = 3.0
+ROWS_IN_CACHE = 320
 
 
-def compressed(change: Floats) -> Floats:
-    return np.asarray(change / np.sqrt(np.sqrt(_squared_lengths(change) + KNEE**2)))
+class Axes(NamedTuple):
+    """A clip's own right and up, from lines that are weighted sums of its points."""
+
+    across: Floats  # (n_points,): from the left shoulder to the right one, or all 0
+    upward: Floats  # (n_points,): from the feet, or else the hips, to the shoulders, or all 0
+    facing_frames: int  # the first so many give the facing
+    body_axis_weight: float = BODY_AXIS_WEIGHT
+
+    @classmethod
+    def of(cls, skeleton: Skeleton, facing_frames: int) -> Self:
+        def line(starts: list[str], ends: list[str]) -> Floats:
+            """Between the first joint of each list that the skeleton has."""
+            weights = np.zeros(len(skeleton.names), np.float32)
+            start, end = ([j for j in names if j in skeleton.joints] for names in (starts, ends))
+            if start and end:
+                weights[[skeleton.joints.index(start[0]), skeleton.joints.index(end[0])]] = -1, 1
+            return weights
+
+        left, right = (
+            line([f"{side}_ankle", f"{side}_hip"], ["shoulder_center", "neck"])
+            for side in anatomy.SIDES
+        )
+        return cls(line(["left_shoulder"], ["right_shoulder"]), left + right, facing_frames)
+
+    def __call__(self, joints: Floats) -> Floats:
+        """(n_clips, n_frames, n_points, 3) to (n_clips, 3, 3): right, up and back as columns.
+
+        Up leans towards the body's own axis while it stands, which undoes much of a camera's tilt.
+        """
+        axis = unit(self.upward @ joints)
+        standing = np.square(np.square(np.maximum(axis[..., 1:2], 0)))
+        up = float(self.body_axis_weight) * (standing * axis).mean(axis=1)
+        up[:, 1] += 1
+        up = unit(up)
+        across = self.across @ joints[:, : self.facing_frames].sum(axis=1)
+        across[~across.any(axis=1), 0] = 1
+        back = unit(cross(across, up))
+        return np.stack([cross(up, back), up, back], axis=-1)
 
 
-def _squared_lengths(vectors: Floats) -> Floats:
-    """Beside each of a vector's three parts, which is far faster than broadcasting it there."""
-    return np.asarray(np.square(vectors).reshape(-1, 3) @ _ONES).reshape(vectors.shape)
+class Changes(NamedTuple):
+    """Ways of comparing a frame with the others of its clip."""
+
+    filters: Floats  # (n_ways, n_frames, n_frames): `course @ filters[i]` is the i-th change
+    knees: Floats  # (n_ways,): see `compressed`
+    weights: Floats  # (n_ways,)
+    seconds: Floats  # (n_ways,): where above 0, the change is scaled to that in so long a time
+    # Where above 0, each clip's changes are scaled to about this size, so that a timid and a
+    # sweeping performance look alike. Changes as small as `least_size` are jitter, and gain less.
+    usual_size: float = 0
+    least_size: float = 0
+
+    @classmethod
+    def usual(cls, frames: int) -> Self:
+        """The step from frame to frame, that step's speed, and the offset from the clip's mean."""
+        step, offset = neighbours(frames, (-1, 0, 1)), np.eye(frames) - 1 / frames
+        ways = ([step, step, offset], [0.03, 0.03, 0.1], [1, 1, 0.5], [0, 0.2, 0])
+        filters, knees, weights, seconds = (np.array(each, np.float32) for each in ways)
+        return cls(filters, knees, weights, seconds, usual_size=0.17, least_size=0.02)
+
+    def of_course(self, course: Floats, times: Floats, way: int) -> Floats:
+        """One way's compressed changes of a (n_links, n_numbers, n_clips, n_frames) course."""
+        change = (course.reshape(-1, times.shape[1]) @ self.filters[way]).reshape(course.shape)
+        if self.seconds[way]:
+            elapsed = np.maximum(times @ self.filters[way], 0.01)
+            change *= (self.seconds[way] / elapsed).astype(np.float32)
+        return compressed(change, self.knees[way])
+
+    def fill(self, course: Floats, times: Floats, out: Floats) -> None:
+        """Write every way's changes into (n_links, n_ways, n_numbers, n_clips, n_frames)."""
+        for way, weight in enumerate(self.weights):
+            change = self.of_course(course, times, way)
+            if self.usual_size:
+                flat = change.reshape(-1, times.size)
+                squares = np.einsum("ij,ij->j", flat, flat).reshape(times.shape) / len(flat)
+                sizes = np.sqrt(squares.mean(axis=1, keepdims=True)) + float(self.least_size)
+                weight = (weight * float(self.usual_size) / sizes).repeat(times.shape[1], axis=1)
+            np.multiply(change, weight, out=out[:, way])
 
 
-def _own_axes(across: Floats, axis: Floats) -> Floats:
-    """(n_clips, 3, 3): right, up and back as columns, for the body as the action starts.
+class LinkMotion(NamedTuple):
+    """Each link has four numbers, its direction and its length; then their changes and spread."""
 
-    Up leans towards the body's own axis while it stands, which undoes much of a camera's tilt.
-    """
-    standing = np.square(np.square(np.maximum(axis[..., 1:2], 0)))
-    up = LEVELLING / axis.shape[1] * (standing * axis).sum(axis=1)
-    up[:, 1] += 1
-    up = unit(up)
-    across = across[:, : max(1, axis.shape[1] // 5)].sum(axis=1)
-    across[~across.any(axis=1), 0] = 1
-    back = unit(cross(across, up))
-    return np.stack([cross(up, back), up, back], axis=-1)
+    sampling: Sampling
+    links: Links
+    axes: Axes
+    changes: Changes
+    lift: Lift | None
+    path_blocks: int  # how many times the root's path follows the links
+    # Of a direction's x, y and z, and of a length. Facing is less sure than what is up.
+    weights: Floats = np.array([0.7, 1, 0.7, 0.44], np.float32)
+    # A link this short, in body sizes, has half a direction: shorter ones are mostly noise.
+    softness: float = 0.08
+    spread_weight: float = 1.0  # of the root of each number's standard deviation over the clip
+    travel_weight: float = 1.5
+    duration_weight: float = 0.5
+    context: float = 0.0  # the share of its clip's mean that each lifted frame gets
+
+    @classmethod
+    def draw(cls, rig: Rig, config: Config) -> Self:
+        settings, rng = config.features, np.random.default_rng(config.seed)
+        links, changes = Links.choose(rig.skeleton, rng), Changes.usual(settings.frames)
+        path_blocks, lift = max(1, round(PATH_SHARE * len(links.twins))), None
+        if settings.lift:
+            twins = np.append(links.twins, len(links.twins) + np.arange(path_blocks))
+            signs = np.vstack([links.mirror_signs(), *[(-1, 1, 1, 1)] * path_blocks])
+            signs = np.hstack([*[signs] * (1 + len(changes.filters)), np.abs(signs)])
+            sided, frequency = int(SIDED_SHARE * settings.lift), FREQUENCY / settings.bandwidth
+            lift = Lift.of_links(twins, signs, settings.lift, sided, frequency, rng)
+        axes = Axes.of(rig.skeleton, settings.frames)
+        return cls(Sampling.of(config), links, axes, changes, lift, path_blocks)
+
+    def describe(self, features: Features) -> Description:
+        offsets = np.arange(len(features) + 1) * self.sampling.frames
+        return Description.gather(features, offsets, self._parts(features))
+
+    def _parts(self, features: Features) -> Iterator[tuple[Floats, Ints]]:
+        for block in features.in_blocks(4000):
+            clips = self.sampling(block)
+            points = np.concatenate([clips.joints, clips.path[:, :, None]], axis=2)
+            if features.coordinates != "2d":
+                turned = points.reshape(len(points), -1, 3) @ self.axes(clips.joints)
+                points = turned.reshape(points.shape)
+            for part in blocks(len(points), -(-ROWS_IN_CACHE // self.sampling.frames)):
+                # With frames along the last axis, NumPy's loops are long and fast.
+                by_point = np.ascontiguousarray(points[part].transpose(2, 3, 0, 1))
+                yield self._lifted(self._numbers(by_point, clips.times[part])), clips.source[part]
+
+    def _numbers(self, points: Floats, times: Floats) -> Floats:
+        """(n_points + 1, 3, n_clips, n_frames), the path last, to (n_blocks, n_kinds, 4, ...)."""
+        count, ways = len(self.links.twins), len(self.changes.filters)
+        kinds = 1 + ways + bool(self.spread_weight)
+        numbers = np.empty((count + self.path_blocks, kinds, 4, *times.shape), np.float32)
+        vectors = self.links.vectors(points)
+        course = np.empty((count, 4, *times.shape), np.float32)
+        lengths = np.sqrt(np.einsum("ln...,ln...->l...", vectors, vectors), out=course[:, 3])
+        np.divide(vectors, (lengths + float(self.softness))[:, None], out=course[:, :3])
+        course *= self.weights[:, None, None]
+        numbers[:count, 0] = course
+        self.changes.fill(course, times, numbers[:count, 1 : 1 + ways])
+        if self.spread_weight:
+            flat, frames = course.reshape(-1, times.shape[1]), times.shape[1]
+            offsets = flat @ (np.eye(frames, dtype=np.float32) - 1 / frames)
+            spread = np.sqrt(np.sqrt(np.einsum("ij,ij->i", offsets, offsets) / frames))
+            spread *= self.spread_weight
+            numbers[:count, -1] = spread.repeat(frames).reshape(course.shape)
+        # The path gives its steps, and in place of a direction the duration that resampling erased.
+        numbers[count:] = 0
+        numbers[count:, 1, :3] = self.travel_weight * self.changes.of_course(points[-1:], times, 0)
+        seconds = np.maximum(times[:, -1:] - times[:, :1], 0.01)
+        numbers[count:, 0, 1] = self.duration_weight * np.log(seconds)
+        return numbers
+
+    def _lifted(self, numbers: Floats) -> Floats:
+        """(..., n_clips, n_frames) numbers to (n_clips * n_frames, n_features)."""
+        shape = numbers.shape[-2:]
+        columns = numbers.reshape(-1, shape[0] * shape[1])
+        lifted = self.lift(columns) if self.lift else columns
+        if self.context:
+            by_clip = lifted.reshape(-1, *shape)
+            by_clip += float(self.context) * by_clip.mean(axis=2, keepdims=True)
+        return lifted.T
+
+
+def neighbours(frames: int, weights: tuple[float, float, float]) -> Floats:
+    """The filter that weighs the frame before, the frame itself and the frame after."""
+    padded = np.eye(frames)[np.clip(np.arange(-1, frames + 1), 0, frames - 1)]
+    return np.asarray(sum(w * padded[at : at + frames] for at, w in enumerate(weights))).T

@@ -1,9 +1,9 @@
 """From one sighting of a person, tick by tick, to the actions that are settled."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.features.causal import AHEAD, Describer, movement
+from roweisposes_cli.features.causal import AHEAD, CausalMotion, Describer, movement
 from roweisposes_cli.live.tokens import Tokens, Visit
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.preprocess.causal import RATE
@@ -25,7 +25,8 @@ class Spotter:
         self, recognizer: Recognizer, model: LoopModel, found_at: float, max_delay: float
     ) -> None:
         config, origin = recognizer.config, recognizer.origin
-        self._actions, self._lift, self._model = recognizer.actions.tolist(), recognizer.lift, model
+        self._actions, self._model = recognizer.actions.tolist(), model
+        self._features = cast(CausalMotion, recognizer.features)
         self._describer = Describer(origin.rig.joints, flat=origin.coordinates == "2d")
         self._tokens = Tokens(model, config.poses.phases, config.spot.entry_cost)
         self._found_at, self._seen_until = found_at, -1
@@ -53,7 +54,9 @@ class Spotter:
     def _step(self, body: Floats) -> list[Spotted]:
         self._body = body
         features = self._describer.push(body)
-        closeness = self._lift(features) @ self._model.weights + self._model.biases
+        closeness = (
+            self._features.lifted(features[None])[0] @ self._model.weights + self._model.biases
+        )
         self._tokens.step(closeness, float(movement(features)))
         overdue = self._overdue()
         until = self._tokens.tick - (0 if overdue else self._lag)

@@ -1,11 +1,9 @@
-"""The ways from a pose subspace to a score for each action."""
+"""The ways from a pose subspace to actions."""
 
-from typing import NamedTuple
+from roweisposes_cli.models.base import Model
+from roweisposes_cli.models.loop import LoopModel
+from roweisposes_cli.models.soft import SoftModel
+from roweisposes_cli.models.symbols import SymbolModel
 
-from roweisposes_cli.core.arrays import Bools, Floats
-
-
-class Scores(NamedTuple):
-    by_action: Floats  # (n_clips, n_actions): log-likelihoods, up to a constant for each clip
-    familiarity: Floats  # (n_clips,): low for an action that the model has not seen
-    guessed: Bools  # (n_clips,): only ever with `sequence.guess`
+# By `Config.model`.
+MODELS: dict[str, type[Model]] = {"soft": SoftModel, "symbols": SymbolModel, "loop": LoopModel}

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats
-from roweisposes_cli.models import Scores
+from roweisposes_cli.models.base import Scores
 
 _TEMPERATURES = np.geomspace(0.03, 100, 48)
 

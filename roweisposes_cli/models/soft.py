@@ -5,10 +5,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Floats, unit
-from roweisposes_cli.models import Scores
-from roweisposes_cli.sequence.decode import Chains, log_likelihoods
-from roweisposes_cli.subspace.scatter import Scatter
+from roweisposes_cli.core.arrays import Floats, Ints, unit
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.models.base import Decoded, Scores, Training
+from roweisposes_cli.models.summary import summaries
+from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
+from roweisposes_cli.subspace.regression import Regression
 from roweisposes_cli.subspace.space import PoseSpace
 
 # Scores are scaled so that a typical perfect match gets this. That makes those of different
@@ -20,41 +23,60 @@ LEAD_WEIGHT = 0.3
 
 
 class SoftModel(NamedTuple):
-    chains: Chains  # each (n_phases,), and the same for every action
     weights: Floats  # (n_features, n_poses): Euclidean emissions are linear in the frame
     biases: Floats  # (n_poses,)
     perfect: Floats  # (n_actions,): the score of a clip that lies on its phases' means
     center: Floats  # (n_features,): the mean training frame
-    looks: Floats  # (n_actions, n_features): the direction from there to each action's mean
+    directions: Floats  # (n_actions, n_features): from there to each action's mean frame
+    summary: Regression | None  # from a clip's summary to a second score for each action
 
     @classmethod
-    def fit(cls, space: PoseSpace, scatter: Scatter, config: Config) -> Self:
+    def fit(cls, training: Training, config: Config) -> Self:
+        description, clips, (*_, scatter), space = training
         counts = scatter.counts.reshape(-1, config.poses.phases)
         on_means = np.diag(space.closeness(space.means)).reshape(counts.shape)
         perfect = config.features.frames * np.average(on_means, axis=1, weights=counts)
         floor = float(np.finfo(perfect.dtype).eps * np.abs(perfect).max(initial=1e-20))
-        looks = unit(np.einsum("ap,apf->af", counts, scatter.means.reshape(*counts.shape, -1)))
-        chains = Chains.end_to_end(config.poses.phases)
+        directions = unit(np.einsum("ap,apf->af", counts, scatter.means.reshape(*counts.shape, -1)))
+        summary = None
+        if config.sequence.summary:
+            _, action = numbered(description.clips.action[clips])
+            summary = description.memo.get(
+                ("regression", clips.tobytes()),
+                lambda: Regression.fit(summaries(description, clips), action),
+            )
         weights, biases = space.closeness_weights()
-        return cls(chains, weights, biases, np.maximum(perfect, floor), scatter.center, looks)
+        return cls(weights, biases, np.maximum(perfect, floor), scatter.center, directions, summary)
 
-    def emissions(self, space: PoseSpace, frames: Floats, n_clips: int) -> Floats:
-        """(n_clips, n_frames, n_actions, n_phases), from the frames of clips of one length."""
-        if len(space.whiteners):
+    def scores(
+        self, space: PoseSpace, description: Description, clips: Ints, config: Config
+    ) -> Scores:
+        frames, forward = description.by_clip[clips], config.sequence.scoring == "forward"
+        chains = Chains.end_to_end(config.poses.phases)
+        paths = log_likelihoods(chains, self._emissions(space, frames), forward=forward)
+        scores = paths.astype(np.float64) / self.perfect.mean()
+        if self.summary:
+            scores += config.sequence.summary * self.summary(summaries(description, clips))
+        guessed = np.zeros(len(clips), dtype=bool)
+        return Scores(PERFECT_SCORE * scores, self._familiarity(paths, frames), guessed)
+
+    def decode(
+        self, space: PoseSpace, description: Description, clip: int, action: int, config: Config
+    ) -> Decoded:
+        emissions = self._emissions(space, description.by_clip[[clip]])[0, :, action]
+        states = best_paths(Chains.end_to_end(config.poses.phases), emissions)
+        rows = np.arange(*description.offsets[clip : clip + 2])
+        return Decoded(rows, action * config.poses.phases + states, states)
+
+    def _emissions(self, space: PoseSpace, clips: Floats) -> Floats:
+        """(n_clips, n_frames, n_features) to (n_clips, n_frames, n_actions, n_phases)."""
+        frames = clips.reshape(-1, clips.shape[2])
+        if space.mahalanobis:
             closeness = space.closeness(space.embed(frames))
         else:
             closeness = frames @ self.weights
             closeness += self.biases
-        return closeness.reshape(n_clips, -1, len(self.perfect), len(self.chains.start))
-
-    def scores(self, space: PoseSpace, frames: Floats, config: Config) -> Scores:
-        clips = frames.reshape(-1, config.features.frames, frames.shape[1])
-        forward = config.sequence.scoring == "forward"
-        paths = log_likelihoods(
-            self.chains, self.emissions(space, frames, len(clips)), forward=forward
-        )
-        scaled = paths.astype(np.float64) * (PERFECT_SCORE / self.perfect.mean())
-        return Scores(scaled, self._familiarity(paths, clips), np.zeros(len(paths), dtype=bool))
+        return closeness.reshape(*clips.shape[:2], len(self.perfect), -1)
 
     def _familiarity(self, paths: Floats, clips: Floats) -> Floats:
         """High if the best action fits well, fits alone, and looks right outside the subspace too.
@@ -65,7 +87,7 @@ class SoftModel(NamedTuple):
         ranked = np.sort(paths, axis=1) / self.perfect[best, None]
         fit, lead = ranked[:, -1], ranked[:, -1] - ranked[:, -2:][:, 0]
         mean = np.full(clips.shape[1], 1 / clips.shape[1], clips.dtype) @ clips
-        likeness = np.einsum("cf,cf->c", unit(mean - self.center), self.looks[best])
+        likeness = np.einsum("cf,cf->c", unit(mean - self.center), self.directions[best])
         return np.asarray(
             np.minimum(fit, FAMILIAR_SCORE) + LEAD_WEIGHT * np.minimum(lead, 1) + likeness
         )

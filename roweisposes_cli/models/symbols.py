@@ -5,13 +5,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Bools, Floats, Ints, Texts, offsets_of, owners, ranges
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.features import Vectors
-from roweisposes_cli.models import Scores
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.models.base import Decoded, Scores, Training
 from roweisposes_cli.poses import keyposes
-from roweisposes_cli.poses.labels import Labelled
+from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
 from roweisposes_cli.sequence.trajectories import trajectory_histograms
 from roweisposes_cli.sequence.windowing import kept_frames
@@ -39,27 +39,28 @@ class Sequences(NamedTuple):
 class Alphabet(NamedTuple):
     """Turns frames into symbols."""
 
-    words: Floats  # (n_words, n_dims); empty if the poses themselves are the symbols
+    words: Floats | None  # (n_words, n_dims); None if the poses themselves are the symbols
     threshold: float  # of windowing
 
     @classmethod
-    def fit(
-        cls, space: PoseSpace, vectors: Vectors, labelled: Labelled, train: Ints, config: Config
-    ) -> Self:
-        poses = labelled.poses
-        words: Floats = np.empty(0)
-        own = space.distances(space.embed(vectors[labelled.rows]))[np.arange(len(poses)), poses]
+    def fit(cls, training: Training, config: Config) -> Self:
+        description, clips, (labelled_rows, poses, *_), space = training
+        embedded, words = space.embed(description.values[labelled_rows]), None
+        own = space.distances(embedded)[np.arange(len(poses)), poses]
         if config.sequence.words:
-            rows, _ = vectors.description.rows_of(train, config.sequence.step)
-            embedded = space.embed(vectors[rows])
+            rows, _ = description.rows_of(clips, config.sequence.step)
+            embedded = space.embed(description.values[rows])
             _, words = keyposes.cluster(embedded, config.sequence.words, config.seed, restarts=3)
         return cls(words, float(np.mean(np.bincount(poses, own) / np.bincount(poses))))
 
-    def spell(self, space: PoseSpace, vectors: Vectors, clips: Ints, config: Config) -> Sequences:
-        rows, offsets = vectors.description.rows_of(clips, config.sequence.step)
-        embedded, window = space.embed(vectors[rows]), config.window
+    def symbols(
+        self, space: PoseSpace, description: Description, clips: Ints, config: Config
+    ) -> Sequences:
+        """The nearest pose or word of each frame that stepping and windowing keep."""
+        rows, offsets = description.rows_of(clips, config.sequence.step)
+        embedded, window = space.embed(description.values[rows]), config.window
         distances = space.distances(embedded)
-        nearest = squared_euclidean(embedded, self.words) if len(self.words) else distances
+        nearest = distances if self.words is None else squared_euclidean(embedded, self.words)
         kept = np.ones(len(rows), dtype=bool)
         if window.length:
             threshold = self.threshold
@@ -78,22 +79,17 @@ class SymbolModel(NamedTuple):
     emissions: Floats  # (n_symbols, n_hmms, n_states), log-probabilities
     trained: Bools  # (n_hmms,); only `sequence.guess` leaves one untrained
     hmm_of: Ints  # (n_actions,)
-    trajectories: Floats  # (n_actions, n_bins), mean histograms; empty if no HMM is shared
+    trajectories: Floats | None  # (n_actions, n_bins), mean histograms; None if no HMM is shared
 
     @classmethod
-    def fit(
-        cls,
-        alphabet: Alphabet,
-        sequences: Sequences,
-        n_symbols: int,
-        clips: Clips,
-        actions: Texts,
-        action: Ints,
-        config: Config,
-    ) -> Self:
-        """`clips` are the training clips, and `action` is each one's place in `actions`."""
+    def fit(cls, training: Training, config: Config) -> Self:
         from roweisposes_cli.sequence.baum_welch import baum_welch, initial_hmm
 
+        description, clips, labelled, space = training
+        actions, action = numbered(description.clips.action[clips])
+        alphabet = Alphabet.fit(training, config)
+        sequences = alphabet.symbols(space, description, clips, config)
+        n_symbols = len(labelled.names if alphabet.words is None else alphabet.words)
         settings = config.sequence
         leader = {member: group[0] for group in settings.shared for member in group}
         leaders = [leader.get(name, name) for name in actions.tolist()]
@@ -111,49 +107,59 @@ class SymbolModel(NamedTuple):
             emissions[:, place, :count] = floored / floored.sum(axis=0)
             start[place, :count], stay[place, :count] = hmm.start, np.diag(hmm.transitions)
             advance[place, : count - 1] = np.diag(hmm.transitions, k=1)
-        trajectories = np.empty(0)
+        trajectories = None
         if settings.shared:
-            each = _histograms(clips)
+            each = _histograms(description.clips[clips])
             trajectories = np.array([each[action == own].mean(0) for own in range(len(actions))])
         with np.errstate(divide="ignore"):
             chains = Chains(np.log(start), np.log(stay), np.log(advance), np.zeros_like(start))
             return cls(alphabet, chains, np.log(emissions), trained, hmm_of, trajectories)
 
-    def scores(self, sequences: Sequences, clips: Clips, config: Config) -> Scores:
+    def scores(
+        self, space: PoseSpace, description: Description, clips: Ints, config: Config
+    ) -> Scores:
+        sequences, features = (
+            self.alphabet.symbols(space, description, clips, config),
+            description.clips[clips],
+        )
         lengths = np.diff(sequences.offsets)
-        spoken = lengths > 0
+        has_symbols = lengths > 0
         scores = np.zeros((len(clips), len(self.trained)))
-        if spoken.any():
-            padded = sequences.of(spoken, pad=True)[0].reshape(spoken.sum(), -1)
+        if has_symbols.any():
+            padded = sequences.of(has_symbols, pad=True)[0].reshape(has_symbols.sum(), -1)
             forward = config.sequence.scoring == "forward"
             emissions = self.emissions[padded]
-            scores[spoken] = log_likelihoods(
-                self.chains, emissions, lengths[spoken], forward=forward
+            scores[has_symbols] = log_likelihoods(
+                self.chains, emissions, lengths[has_symbols], forward=forward
             )
-        blank = ~spoken[:, None] | ~self.trained
+        blank = ~has_symbols[:, None] | ~self.trained
         impossible = np.isneginf(scores).all(axis=1)
         if impossible.any() and not config.sequence.guess:
             raise UserError(
-                f"No action's HMM can produce the poses of {clips.name[impossible][0]}. "
+                f"No action's HMM can produce the poses of {features.name[impossible][0]}. "
                 "Set sequence.floor above 0."
             )
         scores[impossible] = 0
         for clip in np.flatnonzero(blank.any(axis=1)):
             # The authors' code draws from [0, 1) here, which beats any log-likelihood.
-            rng = np.random.default_rng([config.seed, int(clips.digest[clip], 16)])
+            rng = np.random.default_rng([config.seed, int(features.digest[clip], 16)])
             scores[clip, blank[clip]] = rng.random(blank[clip].sum())
         per_symbol = scores.max(axis=1) / np.maximum(lengths, 1)
         guessed = np.asarray(blank.any(axis=1) | impossible)
-        return Scores(self._by_action(scores, clips), per_symbol, guessed)
+        return Scores(self._by_action(scores, features), per_symbol, guessed)
 
-    def states(self, symbols: Ints, action: int) -> Ints:
-        """Viterbi's states for one clip's symbols, under an action's HMM."""
-        hmm = self.hmm_of[action]
-        return best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm])
+    def decode(
+        self, space: PoseSpace, description: Description, clip: int, action: int, config: Config
+    ) -> Decoded:
+        symbols, rows, _ = self.alphabet.symbols(space, description, np.array([clip]), config)
+        hmm, states = self.hmm_of[action], symbols
+        if len(symbols):  # windowing can empty a clip
+            states = best_paths(self.chains.pick(hmm), self.emissions[symbols, hmm])
+        return Decoded(rows, symbols, states)
 
-    def _by_action(self, scores: Floats, clips: Clips) -> Floats:
+    def _by_action(self, scores: Floats, clips: Features) -> Floats:
         scores = scores[:, self.hmm_of]
-        if len(self.trajectories):
+        if self.trajectories is not None:
             apart = squared_euclidean(_histograms(clips), self.trajectories)
             for hmm in range(len(self.trained)):
                 members = np.flatnonzero(self.hmm_of == hmm)
@@ -164,8 +170,8 @@ class SymbolModel(NamedTuple):
         return scores
 
 
-def _histograms(clips: Clips) -> Floats:
-    return trajectory_histograms(clips.frames[:, -1], clips.offsets)
+def _histograms(clips: Features) -> Floats:
+    return trajectory_histograms(clips.path, clips.offsets)
 
 
 def _states_of(action: str, states: int | dict[str, int]) -> int:

@@ -12,7 +12,7 @@ RESTARTS = 20
 
 def key_frames(features: Clips) -> tuple[Ints, Ints]:
     """Clip and frame number of each first frame, and of each local minimum of kinetic energy."""
-    change = np.diff(features.frames[:, :-1], axis=0, prepend=features.frames[:1, :-1])
+    change = np.diff(features.frames, axis=0, prepend=features.frames[:1])
     energy = np.einsum("fji,fji->f", change, change)
     # NaN is neither above nor below anything, so no minimum is found across two clips.
     starts = features.offsets[:-1]

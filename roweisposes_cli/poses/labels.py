@@ -14,6 +14,7 @@ class Labelled(NamedTuple):
     rows: Ints
     poses: Ints  # places in `names`
     names: Texts
+    actions: Texts  # those that the clips show, in order of appearance
     scatter: Scatter
 
 

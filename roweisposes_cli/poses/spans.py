@@ -8,9 +8,10 @@ from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.clips import Clips, Spans
-from roweisposes_cli.features import Vectors
-from roweisposes_cli.features.causal import movement
+from roweisposes_cli.features.causal import movement, numbers_in
+from roweisposes_cli.features.description import Description
 from roweisposes_cli.poses.keyposes import cluster
+from roweisposes_cli.poses.phases import Cut, equal_phases
 from roweisposes_cli.preprocess.causal import RATE
 from roweisposes_cli.subspace.distances import squared_euclidean
 
@@ -36,9 +37,26 @@ def spans_of(clips: Clips) -> Spans:
     )
 
 
-def performances(clips: Clips, vectors: Vectors, train: Ints, least: int) -> Performances:
+def cut(description: Description, clips: Ints, config: Config) -> Cut:
+    """The clips' spans in phases of equal length, and the rest as background."""
+    acted = performances(description, clips, config.poses.phases)
+    phases = equal_phases(ranges(acted.starts, acted.lengths), acted.lengths, acted.action, config)
+    idle_rows, idle_names = background(description, clips, acted, config)
+    names, idle = np.unique(idle_names, return_inverse=True)
+    return Cut(
+        np.append(phases.rows, idle_rows),
+        np.append(phases.poses, len(phases.names) + idle),
+        np.append(phases.names, names),
+        phases.actions,
+        acted.lengths,
+    )
+
+
+def performances(description: Description, train: Ints, least: int) -> Performances:
     """The training clips' spans in which someone was tracked, each of `least` rows or more."""
-    spans, description, found = spans_of(clips), vectors.description, []
+    clips, found = description.clips, []
+    spans = spans_of(clips)
+    assert description.seconds is not None
     for place in np.flatnonzero(np.isin(spans.clip, train)):
         clip, action, start, end = (column[place] for column in spans)
         offset, stop = description.offsets[clip : clip + 2]
@@ -50,7 +68,7 @@ def performances(clips: Clips, vectors: Vectors, train: Ints, least: int) -> Per
             raise UserError("A recording is too short for that many phases. Lower poses.phases.")
         length = max(inside[-1] - inside[0] + 1, least)
         first = min(offset + inside[0], stop - length)
-        peak = movement(description.values[first : first + length]).max()
+        peak = movement(numbers_in(description)[first : first + length]).max()
         found.append((action, first, length, peak))
     if not found:
         raise UserError(
@@ -61,12 +79,12 @@ def performances(clips: Clips, vectors: Vectors, train: Ints, least: int) -> Per
 
 
 def background(
-    vectors: Vectors, train: Ints, acted: Performances, config: Config
+    description: Description, train: Ints, acted: Performances, config: Config
 ) -> tuple[Ints, Texts]:
     """The training rows outside every span, and the name of each one's pose."""
-    rows, _ = vectors.description.rows_of(train)
+    rows, _ = description.rows_of(train)
     rows = np.setdiff1d(rows, ranges(acted.starts, acted.lengths))
-    values = vectors.description.values
+    values = numbers_in(description)
     sample = values[rows[:: -(-len(rows) // MOST_CLUSTERED)]]
     _, centres = cluster(sample, config.spot.background, config.seed, restarts=1)
     nearest = squared_euclidean(values[rows], centres).argmin(axis=1)

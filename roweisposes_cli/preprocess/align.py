@@ -13,7 +13,7 @@ class Body(NamedTuple):
 
     joints: Floats  # (n_frames, n_joints, 3), from the root
     root: Floats  # (n_frames, 3)
-    shoulders: Floats  # (n_frames, 3), from the left one to the right one
+    rightward: Floats  # (n_frames, 3), from the left shoulder to the right; 0 if unknown
     size: Floats  # (n_frames,)
 
 
@@ -35,23 +35,25 @@ def _turns(rightward: Floats) -> Floats:
     return matrices
 
 
-def by_frame(body: Body, offsets: Ints, size: float) -> Floats:
-    """The papers' way (Roweisposes, IV-A): joints, then the root's path as the camera saw it."""
-    joints = turned(body.joints, body.shoulders)
+def by_frame(body: Body, offsets: Ints, size: float) -> tuple[Floats, Floats]:
+    """The papers' way (Roweisposes, IV-A): the joints, and the root's path as the camera saw it."""
+    joints = turned(body.joints, body.rightward)
     if size:
         # A frame whose root and spine coincide borrows its clip's usual size.
         usual = medians(body.size, offsets)[owners(offsets)]
         joints *= (size / np.where(body.size > 1e-6 * usual, body.size, usual))[:, None, None]
-    return np.concatenate([joints, body.root[:, None]], axis=1)
+    return joints, body.root
 
 
-def by_clip(body: Body, offsets: Ints) -> Floats:
-    """One facing and size for each clip, so that turning and crouching remain visible."""
-    path = body.root - body.root[offsets[:-1]][owners(offsets)]
-    points: Floats = np.concatenate([body.joints, path[:, None]], axis=1)
-    rightward = np.add.reduceat(body.shoulders, offsets[:-1])
+def by_clip(body: Body, offsets: Ints) -> tuple[Floats, Floats]:
+    """One facing and size for each clip, so that turning and crouching remain visible.
+
+    Returns the joints, and the root's path from where it starts.
+    """
+    path = body.root - body.root[offsets[:-1]].repeat(np.diff(offsets), axis=0)
+    rightward = np.add.reduceat(body.rightward, offsets[:-1])
     matrices = _turns(rightward) / medians(body.size, offsets)[:, None, None]
     for (start, stop), matrix in zip(pairwise(offsets.tolist()), matrices, strict=True):
-        own = points[start:stop].reshape(-1, 3)
-        own[:] = own @ matrix
-    return points
+        for points in (body.joints[start:stop].reshape(-1, 3), path[start:stop]):
+            points[:] = points @ matrix
+    return body.joints, path

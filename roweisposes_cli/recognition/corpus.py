@@ -1,63 +1,41 @@
 """Preprocessed clips, with the work that folds and sweep cells on them have in common."""
 
-import threading
-from collections.abc import Callable, Hashable
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from dataclasses import replace
+from typing import Self
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core import artifacts
+from roweisposes_cli.core.resources import Memo
 from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.features import Description, Vectors, describe, lift_for
-from roweisposes_cli.preprocess import Rig, preprocess
+from roweisposes_cli.features import FEATURE_KINDS, FeatureKind
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.preprocess import preprocess
+from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.recognition.splits import groups_of
 
-# A part can be a few matrices of some megabytes each.
-MOST_PARTS = 200
-
-_Result = TypeVar("_Result")
+# A fold's labels hold a few matrices of some megabytes each.
+MOST_FOLDS_KEPT = 100
 
 
 class Corpus:
-    def __init__(self, features: Clips, rig: Rig) -> None:
+    def __init__(self, features: Features, *, keeps_folds: bool = False) -> None:
+        """`keeps_folds` is for sweeps, which come back to each fold's pose labels."""
         self.features = features
-        self.rig = rig
-        # Each fold's scatter is large, and only a sweep comes back for it.
-        self.keeps_folds = False
-        self._work: dict[str, tuple[Hashable, dict[Hashable, Any]]] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
+        self.folds = Memo(MOST_FOLDS_KEPT if keeps_folds else 0)
+        self._latest = Memo(1)
 
     @classmethod
-    def of(cls, clips: Clips, config: Config) -> Self:
-        features, rig, _ = preprocess(clips, config.preprocess)
-        return cls(features, rig)
+    def of(cls, clips: Clips, config: Config, *, keeps_folds: bool = False) -> Self:
+        return cls(preprocess(clips, config.preprocess)[0], keeps_folds=keeps_folds)
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        rig = Rig.from_json(artifacts.load_header(path, "features")["rig"])
-        return cls(Clips.load(path, "features"), rig)
+    def described(self, config: Config) -> tuple[FeatureKind, Description]:
+        """The config's recipe for this skeleton, and the clips as it describes them."""
 
-    def shared(
-        self, step: str, settings: Hashable, compute: Callable[[], _Result], part: Hashable = None
-    ) -> _Result:
-        """`compute()`, once for each `part`. A step keeps the work of its latest settings only."""
-        with self._locks.setdefault(step, threading.Lock()):
-            if step not in self._work or self._work[step][0] != settings:
-                self._work[step] = (settings, {})
-            results = self._work[step][1]
-        with self._locks.setdefault((step, part), threading.Lock()):
-            result: _Result = results[part] if part in results else compute()
-            if len(results) < MOST_PARTS:
-                results[part] = result
-        return result
+        def describe() -> tuple[FeatureKind, Description]:
+            kind = FEATURE_KINDS[config.features.kind].draw(self.features.rig, config)
+            groups = groups_of(self.features, config.seed)
+            return kind, replace(kind.describe(self.features), groups=groups)
+
+        return self._latest.get((config.features, config.seed), describe)
 
     def description(self, config: Config) -> Description:
-        settings = (config.features.kind, config.features.frames, config.features.lift > 0)
-        return self.shared("describe", settings, lambda: describe(self.features, config))
-
-    def vectors(self, config: Config) -> Vectors:
-        description = self.description(config)
-        return self.shared(
-            "lift",
-            (config.features, config.seed),
-            lambda: Vectors(description, lift_for(self.features, description, config)).kept(),
-        )
+        return self.described(config)[1]

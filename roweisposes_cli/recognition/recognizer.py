@@ -1,9 +1,8 @@
 """The one model that every config trains: score, predict, save and load."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self, get_type_hints
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,17 +12,15 @@ from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.arrays import Bools, Floats, Ints, Texts, blocks, in_order
 from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.data.clips import Clips, Coordinates
-from roweisposes_cli.features import Vectors, describe, has_link_lift
-from roweisposes_cli.features.link_lift import LinkLift
-from roweisposes_cli.models import Scores
+from roweisposes_cli.features import FEATURE_KINDS, FeatureKind
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.models import MODELS
+from roweisposes_cli.models.base import Model, Scores
 from roweisposes_cli.models.confidence import Calibration
-from roweisposes_cli.models.loop import LoopModel
-from roweisposes_cli.models.soft import SoftModel
-from roweisposes_cli.models.symbols import SymbolModel
-from roweisposes_cli.preprocess import Rig, preprocess
-from roweisposes_cli.recognition.corpus import Corpus
-from roweisposes_cli.sequence.decode import best_paths
-from roweisposes_cli.subspace.lift import Lift
+from roweisposes_cli.preprocess import preprocess
+from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.preprocess.rig import Rig
+from roweisposes_cli.recognition import model_file, version1
 from roweisposes_cli.subspace.space import PoseSpace
 
 CLIPS_AT_ONCE = 64
@@ -38,6 +35,12 @@ class Origin(NamedTuple):
     subjects: tuple[str, ...]
     digests: Texts
     shortest: int  # the frames of the shortest clip
+
+    @classmethod
+    def of(cls, clips: Features, train: Ints) -> Self:
+        subjects = tuple(filter(None, in_order(clips.subject[train])))
+        digests, shortest = clips.digest[train], int(clips.lengths[train].min())
+        return cls(clips.rig, clips.coordinates, clips.reading, subjects, digests, shortest)
 
 
 class Predictions(NamedTuple):
@@ -62,26 +65,17 @@ class Recognizer:
     origin: Origin
     actions: Texts
     poses: Texts
-    lift: Lift | LinkLift
+    features: FeatureKind
     space: PoseSpace
-    model: SoftModel | SymbolModel | LoopModel
+    model: Model
     calibration: Calibration
 
-    @property
-    def _clip_model(self) -> SoftModel | SymbolModel:
-        if isinstance(self.model, LoopModel):
-            raise UserError(
-                "This is a live model, which finds events: use `roweisposes spot`. To name whole "
-                "clips, train a model with the default config."
-            )
-        return self.model
-
-    def prepare(self, clips: Clips) -> tuple[Clips, Vectors]:
-        """New clips, preprocessed and described as the training clips were."""
+    def prepare(self, clips: Clips) -> Features:
+        """New clips, preprocessed as the training clips were."""
         self.check_coordinates(clips.coordinates)
-        features, _, repairs = preprocess(clips, self.config.preprocess, self.origin.rig)
+        features, repairs = preprocess(clips, self.config.preprocess, self.origin.rig)
         repairs.report()
-        return features, Vectors(describe(features, self.config), self.lift)
+        return features
 
     def check_coordinates(self, coordinates: Coordinates) -> None:
         if coordinates != self.origin.coordinates:
@@ -92,8 +86,8 @@ class Recognizer:
             )
 
     def predict(self, clips: Clips) -> Predictions:
-        features, vectors = self.prepare(clips)
-        return self.predict_prepared(features, vectors, np.arange(len(clips)))
+        description = self.features.describe(self.prepare(clips))
+        return self.predict_described(description, np.arange(len(clips)))
 
     def accepts(self, predictions: Predictions) -> Bools:
         """False for the clips that are too unlike every known action."""
@@ -132,92 +126,59 @@ class Recognizer:
             rows.append(row | guessed if self.config.sequence.guess else row)
         return rows
 
-    def predict_prepared(self, features: Clips, vectors: Vectors, clips: Ints) -> Predictions:
-        scores = self.scores(features, vectors, clips)
+    def predict_described(self, description: Description, clips: Ints) -> Predictions:
+        scores = self.scores(description, clips)
         probabilities = self.calibration.probabilities(scores)
         return Predictions(self.actions, probabilities, scores.familiarity, scores.guessed)
 
-    def scores(self, features: Clips, vectors: Vectors, clips: Ints) -> Scores:
-        def of(chosen: Ints) -> Scores:
-            model = self._clip_model
-            if isinstance(model, SoftModel):
-                return model.scores(self.space, vectors.of_clips(chosen), self.config)
-            sequences = model.alphabet.spell(self.space, vectors, chosen, self.config)
-            return model.scores(sequences, features[chosen], self.config)
-
-        parts = [of(clips[block]) for block in blocks(len(clips), CLIPS_AT_ONCE)]
+    def scores(self, description: Description, clips: Ints) -> Scores:
+        parts = [
+            self.model.scores(self.space, description, clips[block], self.config)
+            for block in blocks(len(clips), CLIPS_AT_ONCE)
+        ]
         return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def decode(self, vectors: Vectors, clip: int, action: str) -> tuple[Ints, Ints, Ints]:
+    def decode(self, description: Description, clip: int, action: str) -> tuple[Ints, Ints, Ints]:
         """How an action's HMM reads a clip: ingested frame numbers, their poses and states.
 
         A pose is a place in `poses` or, with `sequence.words`, the number of a word.
         """
-        place, chosen, model = (
-            self.actions.tolist().index(action),
-            np.array([clip]),
-            self._clip_model,
-        )
-        if isinstance(model, SoftModel):
-            emissions = model.emissions(self.space, vectors.of_clips(chosen), 1)[0, :, place]
-            rows, _ = vectors.description.rows_of(chosen)
-            states = best_paths(model.chains, emissions)
-            poses = place * emissions.shape[-1] + states
-        else:
-            poses, rows, _ = model.alphabet.spell(self.space, vectors, chosen, self.config)
-            states = model.states(poses, place) if len(poses) else poses
-        return vectors.description.frame[rows], poses, states
+        place = self.actions.tolist().index(action)
+        rows, poses, states = self.model.decode(self.space, description, clip, place, self.config)
+        return description.frame[rows], poses, states
 
     def save(self, path: Path, **extra: Any) -> None:
-        arrays = {"actions": self.actions, "poses": self.poses, "digests": self.origin.digests}
-        for name in ("lift", "space", "model", "calibration"):
-            arrays |= _flattened(name, getattr(self, name))
-        origin = {name: value for name, value in self.origin._asdict().items() if name != "digests"}
+        origin = self.origin._asdict() | {"rig": self.origin.rig._asdict()}
+        arrays = {"actions": self.actions, "poses": self.poses, "digests": origin.pop("digests")}
+        for name in _part_types(self.config):
+            arrays |= model_file.flattened(name, getattr(self, name))
         header = {"config": self.config.as_dict(), **origin, **extra}
         artifacts.save_arrays(path, "model", arrays, header)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        if (path / "model.npz").is_file():
-            path = path / "model.npz"
-        with artifacts.open_arrays(path, "model") as (arrays, header):
-            config = stored_config(header)
+        """Read a model.npz of any format version, or the one in a run's folder."""
+        with artifacts.open_arrays(model_file.located(path), "model") as (arrays, header):
+            config, rig = stored_config(header), Rig.from_header(header)
+            if header["format_version"] == 1:
+                arrays = version1.migrated(arrays, rig, config)
             origin = Origin(
-                Rig.from_json(header["rig"]),
+                rig,
                 header["coordinates"],
                 header["reading"],
                 tuple(header["subjects"]),
                 arrays["digests"],
                 header["shortest"],
             )
-            kinds = {
-                "lift": LinkLift if has_link_lift(config) else Lift,
-                "space": PoseSpace,
-                "model": LoopModel if config.live else SoftModel if config.soft else SymbolModel,
-                "calibration": Calibration,
-            }
-            parts = {name: _rebuilt(name, kind, arrays) for name, kind in kinds.items()}
+            types = _part_types(config).items()
+            parts = {name: model_file.rebuilt(name, kind, arrays) for name, kind in types}
             return cls(config, origin, arrays["actions"], arrays["poses"], **parts)
 
 
-def origin_of(corpus: Corpus, train: Ints) -> Origin:
-    clips = corpus.features
-    subjects = tuple(filter(None, in_order(clips.subject[train])))
-    digests, shortest = clips.digest[train], int(clips.lengths[train].min())
-    return Origin(corpus.rig, clips.coordinates, clips.reading, subjects, digests, shortest)
-
-
-def _flattened(name: str, part: Any) -> Iterator[tuple[str, Any]]:
-    """Nested named tuples of arrays, as arrays under dotted names."""
-    if hasattr(part, "_fields"):
-        for field, value in part._asdict().items():
-            yield from _flattened(f"{name}.{field}", value)
-    else:
-        yield name, part
-
-
-def _rebuilt(name: str, kind: Any, arrays: artifacts.Arrays) -> Any:
-    if not hasattr(kind, "_fields"):
-        return arrays[name][()]
-    fields = get_type_hints(kind).items()
-    return kind(*(_rebuilt(f"{name}.{field}", inner, arrays) for field, inner in fields))
+def _part_types(config: Config) -> dict[str, Any]:
+    return {
+        "features": FEATURE_KINDS[config.features.kind],
+        "space": PoseSpace,
+        "model": MODELS[config.model],
+        "calibration": Calibration,
+    }

@@ -10,20 +10,21 @@ from roweisposes_cli.core.arrays import Ints, blocks, in_order
 from roweisposes_cli.core.errors import UserError, listing, suggestion
 from roweisposes_cli.core.resources import one_blas_thread
 from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.features.copies import with_copies
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.models import MODELS
+from roweisposes_cli.models.base import Training
 from roweisposes_cli.models.confidence import Calibration
-from roweisposes_cli.models.loop import LoopModel
-from roweisposes_cli.models.soft import SoftModel
-from roweisposes_cli.models.symbols import Alphabet, SymbolModel
 from roweisposes_cli.poses import spans
-from roweisposes_cli.poses.labels import Labelled, numbered
+from roweisposes_cli.poses.labels import Labelled
 from roweisposes_cli.recognition.corpus import Corpus
-from roweisposes_cli.recognition.recognizer import Recognizer, origin_of
+from roweisposes_cli.recognition.recognizer import Origin, Recognizer
 from roweisposes_cli.recognition.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
 FRAMES_AT_ONCE = 8192
-# More held-out clips than this would cost time and change nothing.
-MOST_HELD_OUT = 4000
+# More held-out clips than these would cost time and change next to nothing.
+ENOUGH_HELD_OUT, MOST_HELD_OUT = 150, 2000
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
@@ -58,16 +59,20 @@ def check_trainable(clips: Clips, config: Config) -> None:
 
 
 def fit_all(corpus: Corpus, config: Config) -> Recognizer:
+    """The recogniser that users get: trained on every clip, and calibrated on every inner fold."""
     check_trainable(corpus.features, config)
     with one_blas_thread():
-        return fit(corpus, np.arange(len(corpus.features)), config, rejecting=True)
+        return fit(corpus, np.arange(len(corpus.features)), config, thorough=True)
 
 
-def fit(corpus: Corpus, train: Ints, config: Config, *, rejecting: bool = False) -> Recognizer:
-    """One inner fold is enough for the confidence; a `rejecting` model's threshold takes all."""
-    labelled = poses.label(corpus, train, config)
-    recognizer = _fit_uncalibrated(corpus, train, labelled, config)
-    if config.live or not config.confidence.folds:
+def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) -> Recognizer:
+    """Train on some clips, and calibrate on those that inner models hold out.
+
+    One inner fold is enough to set the confidence. The thresholds of "none of these" lie in the
+    tail of the held-out scores, so a `thorough` fit goes on until it has many.
+    """
+    recognizer = fit_uncalibrated(corpus, train, config)
+    if config.why_ignored("confidence.keep"):
         return recognizer
     features, held_out, correct = corpus.features, [], []
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
@@ -75,14 +80,13 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, rejecting: bool = False)
         test = fold.test[np.isin(features.action[fold.test], known)]
         if len(set(known)) < 2 or not len(test):
             continue
-        part = poses.label_part(corpus, train, labelled, fold.train, config)
-        inner = _fit_uncalibrated(corpus, fold.train, part, config)
+        inner = fit_uncalibrated(corpus, fold.train, config)
         test = test[:: -(-len(test) // MOST_HELD_OUT)]
-        held_out.append(inner.scores(features, corpus.vectors(config), test))
+        held_out.append(inner.scores(corpus.description(config), test))
         correct.append(
             inner.actions[held_out[-1].by_action.argmax(axis=1)] == features.action[test]
         )
-        if not rejecting or sum(map(len, correct)) > MOST_HELD_OUT / 2:
+        if not thorough or sum(map(len, correct)) >= ENOUGH_HELD_OUT:
             break
     if not held_out:
         return recognizer
@@ -90,34 +94,37 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, rejecting: bool = False)
     return replace(recognizer, calibration=calibration)
 
 
-def _fit_uncalibrated(
-    corpus: Corpus, train: Ints, labelled: Labelled, config: Config
-) -> Recognizer:
-    vectors = corpus.vectors(config)
-    rows = labelled.rows
+def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
+    """Poses, subspace and HMMs, with plain posteriors as confidence."""
+    kind, whole = corpus.described(config)
+
+    def labelled() -> tuple[Description, Ints, Labelled]:
+        description, clips = whole, train
+        copies = (
+            config.features.examples * len(np.unique(corpus.features.action[train])) // len(train)
+            - 1
+        )
+        if copies > 0 and not config.why_ignored("features.examples"):
+            rng = np.random.default_rng(config.seed)
+            description = kind.describe(with_copies(corpus.features[train], copies, rng))
+            clips = np.arange(len(description.clips))
+        return description, clips, poses.label(description, clips, config)
+
+    settings = (config.features, config.poses, config.sequence.realign, config.model, config.seed)
+    description, clips, labels = corpus.folds.get((settings, train.tobytes()), labelled)
     space = PoseSpace.fit(
-        labelled.scatter,
+        labels.scatter,
         config.subspace,
         lambda space: np.concatenate(
-            [space.embed(vectors[rows[block]]) for block in blocks(len(rows), FRAMES_AT_ONCE)]
+            [
+                space.embed(description.values[labels.rows[block]])
+                for block in blocks(len(labels.rows), FRAMES_AT_ONCE)
+            ]
         ),
-        labelled.poses,
+        labels.poses,
     )
-    model: SoftModel | SymbolModel | LoopModel
-    actions, action = numbered(corpus.features.action[train])
-    if config.live:
-        acted = spans.performances(corpus.features, vectors, train, config.poses.phases)
-        actions, action = numbered(acted.action)
-        model = LoopModel.fit(space, action, acted.lengths, acted.peaks, config)
-    elif config.soft:
-        model = SoftModel.fit(space, labelled.scatter, config)
-    else:
-        alphabet = Alphabet.fit(space, vectors, labelled, train, config)
-        sequences = alphabet.spell(space, vectors, train, config)
-        n_symbols = len(alphabet.words) or len(labelled.names)
-        clips = corpus.features[train]
-        model = SymbolModel.fit(alphabet, sequences, n_symbols, clips, actions, action, config)
-    origin = origin_of(corpus, train)
+    model = MODELS[config.model].fit(Training(description, clips, labels, space), config)
+    origin = Origin.of(corpus.features, train)
     return Recognizer(
-        config, origin, actions, labelled.names, vectors.lift, space, model, Calibration()
+        config, origin, labels.actions, labels.names, kind, space, model, Calibration()
     )

@@ -1,5 +1,7 @@
 """Each action's HMM, with a picture of what each state expects."""
 
+from typing import cast
+
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
@@ -7,7 +9,6 @@ from roweisposes_cli.core.tabulate import percent
 from roweisposes_cli.models.symbols import SymbolModel
 from roweisposes_cli.report.canvas import Canvas, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, TINT
-from roweisposes_cli.report.sticks import Sticks
 from roweisposes_cli.report.study import Study
 from roweisposes_cli.sequence.decode import Chains
 
@@ -19,24 +20,26 @@ _STATE = (114, 60)
 def phase_chains(study: Study) -> Canvas:
     """Soft emissions: the states are the phases, and only the time spent in each varies."""
     canvas, actions = Canvas(), study.recognizer.actions
-    portraits = study.pose_portraits
+    portraits, cell = study.pose_portraits, study.sticks.widened(_PHASE)
     count = len(portraits) // len(actions)
     spent = np.bincount(study.decoded.label, minlength=len(portraits)).reshape(-1, count)
-    width = count * _PHASE[0]
-    starts = _blocks(len(actions), width, _PHASE[1] + 30)
+    width = count * cell[0]
+    starts = _blocks(len(actions), width, cell[1] + 30)
     for action, frames, (x, y) in zip(actions, spent, starts, strict=True):
         canvas.text(x, y - 8, action, bold=True, room=width)
-        canvas.box(x, y + _PHASE[1] + 2, width, 3, TINT)
+        canvas.box(x, y + cell[1] + 2, width, 3, TINT)
         for phase, share in enumerate(frames / frames.max(initial=1)):
-            length = share * (_PHASE[0] - 6)
-            left = x + (phase + 0.5) * _PHASE[0] - length / 2
-            canvas.box(left, y + _PHASE[1] + 2, length, 3, GREY)
-    corners = (starts[:, None] + grid(count, count, _PHASE)).reshape(-1, 2)
-    Sticks.of(study.features).draw(canvas, portraits, corners, _PHASE)
+            length = share * (cell[0] - 6)
+            left = x + (phase + 0.5) * cell[0] - length / 2
+            canvas.box(left, y + cell[1] + 2, length, 3, GREY)
+    corners = (starts[:, None] + grid(count, count, cell)).reshape(-1, 2)
+    study.sticks.draw(canvas, portraits, corners, cell)
     return canvas
 
 
-def symbol_chains(study: Study, model: SymbolModel) -> Canvas:
+def symbol_chains(study: Study) -> Canvas:
+    """Discrete HMMs: each state with its transitions and its likeliest symbols."""
+    model = cast(SymbolModel, study.recognizer.model)
     canvas, emissions = Canvas(), np.exp(model.emissions)
     width = emissions.shape[2] * _STATE[0]
     drawn, corners = [], []
@@ -58,7 +61,7 @@ def symbol_chains(study: Study, model: SymbolModel) -> Canvas:
                 canvas.text(*below, text, "center", size=7, room=_STATE[0] - 4)
     if drawn:
         portraits = study.symbol_portraits[drawn]
-        Sticks.of(study.features).draw(canvas, portraits, np.array(corners), _STATE)
+        study.sticks.draw(canvas, portraits, np.array(corners), _STATE)
     return canvas
 
 

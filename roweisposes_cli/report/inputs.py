@@ -8,19 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from roweisposes_cli.config import Choice, stored_config, with_settings
+from roweisposes_cli.config import Choice, stored_config
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
-from roweisposes_cli.core.arrays import Ints
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.readers import load_clips
-from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.recognition.splits import Fold, make_split
+from roweisposes_cli.recognition.stage_files import open_labelled
 from roweisposes_cli.report.sampling import evenly
-from roweisposes_cli.workflows import stages
 
 _CLIPS_CHECKED = 50
 
@@ -52,13 +50,8 @@ def check_unchanged(path: Path, *, same: bool) -> None:
         raise UserError(f"{path} has changed since these results were computed.")
 
 
-def fit_quickly(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
-    """No picture needs the confidence, which takes most of a fit's time."""
-    return training.fit(corpus, train, with_settings(config, {"confidence.folds": 0}))
-
-
 def _cross_validated(files: Mapping[str, Path], metrics: Metrics, _: pd.DataFrame) -> Inputs:
-    corpus, _config, fingerprint = stages.open_labelled(files["features"], files["poses"], Choice())
+    corpus, _config, fingerprint = open_labelled(files["features"], files["poses"], Choice())
     check_unchanged(files["poses"], same=fingerprint == metrics["inputs"])
     config, recognizer = stored_config(metrics), None
     if "model" in files and files["model"].is_file() and not config.live:
@@ -75,11 +68,11 @@ def _scored_model(files: Mapping[str, Path], metrics: Metrics, predictions: pd.D
     clips = load_clips(source, **reading)
     check_unchanged(source, same=clips.fingerprint == metrics["inputs"])
     if recognizer.config.live:
-        return Inputs(Corpus(clips, recognizer.origin.rig), recognizer.config, None, [])
+        return Inputs(Corpus(recognizer.prepare(clips)), recognizer.config, None, [])
     # A model has no fingerprint, but another one would give other answers.
     checked = evenly(len(clips), _CLIPS_CHECKED)
     again, before = recognizer.predict(clips[checked]), predictions.iloc[checked]
     same = np.allclose(again.confidence, before["confidence"], atol=1e-3)
     check_unchanged(files["model"], same=same and (again.predicted == before["predicted"]).all())
-    corpus = Corpus(recognizer.prepare(clips)[0], recognizer.origin.rig)
+    corpus = Corpus(recognizer.prepare(clips))
     return Inputs(corpus, recognizer.config, recognizer, [])

@@ -5,11 +5,12 @@ import pandas as pd
 
 from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.tabulate import percent
-from roweisposes_cli.recognition.corpus import Corpus
-from roweisposes_cli.report.canvas import Canvas, grid
+from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.recognition import training
+from roweisposes_cli.report.canvas import Canvas, Size, grid
 from roweisposes_cli.report.charts import NO_EVENT
 from roweisposes_cli.report.colours import GREY, TINT
-from roweisposes_cli.report.inputs import Inputs, fit_quickly
+from roweisposes_cli.report.inputs import Inputs
 from roweisposes_cli.report.page import Block, Figure, Table
 from roweisposes_cli.report.sampling import evenly, sample_of
 from roweisposes_cli.report.sticks import Sticks
@@ -54,43 +55,50 @@ def worst_mistakes(inputs: Inputs, predictions: pd.DataFrame) -> Block:
     else:
         studies = {}
         caption += ". They are not decoded, as training a fold of this size again takes too long."
-    canvas, top = Canvas(), 0.0
+    canvas, top, sticks = Canvas(), 0.0, Sticks.of(features)
     for mistake in worst.itertuples():
-        clip = Corpus(features[features.name == mistake.clip], inputs.corpus.rig)
+        clip = features[features.name == mistake.clip]
         title = f"{mistake.clip}  ·  confidence {percent(mistake.confidence, 0)}"
         canvas.text(-_NAME_ROOM, top, title, size=9, bold=True, room=_FRAMES * _CELL[0])
         actions = {"true": mistake.action, "taken for": mistake.predicted}
-        top = _draw_strip(canvas, top + 10, clip, actions, studies.get(mistake.fold)) + 22
-    return Figure("mistakes", "The worst mistakes", f"{caption} {Sticks.of(features).key}", canvas)
+        top = _draw_strip(canvas, top + 10, clip, sticks, actions, studies.get(mistake.fold)) + 22
+    return Figure("mistakes", "The worst mistakes", f"{caption} {sticks.key}", canvas)
 
 
 def _study(inputs: Inputs, fold: int, mistakes: pd.DataFrame) -> Study:
     corpus, config, recognizer, folds = inputs
     among = folds[fold].train if folds else np.arange(len(corpus.features))
     if folds or recognizer is None:
-        recognizer = fit_quickly(corpus, among, config)
+        recognizer = training.fit_uncalibrated(corpus, among, config)
     # An action's phases are seen only in its own clips.
     own = np.isin(corpus.features.action[among], mistakes[["action", "predicted"]].to_numpy(str))
-    among = among[own] if config.soft and own.any() else among
-    return Study(recognizer, Corpus(sample_of(corpus.features, _CLIPS_STUDIED, among), corpus.rig))
+    among = among[own] if config.states_are_poses and own.any() else among
+    return Study(recognizer, sample_of(corpus.features, _CLIPS_STUDIED, among))
 
 
 def _draw_strip(
-    canvas: Canvas, top: float, clip: Corpus, actions: dict[str, str], study: Study | None
+    canvas: Canvas,
+    top: float,
+    features: Features,
+    sticks: Sticks,
+    actions: dict[str, str],
+    study: Study | None,
 ) -> float:
     """A row of the clip's frames, then one for each action. Returns where the strip ends."""
-    features, readings = clip.features, {}
+    readings, cell = {}, sticks.widened(_CELL)
+    most = round(_FRAMES * _CELL[0] / cell[0])
     frames: Ints = np.arange(len(features.frames))
     for action in actions.values():
         if study and action in study.recognizer.actions:
-            reading = study.recognizer.decode(clip.vectors(study.config), 0, action)
+            description = study.recognizer.features.describe(features)
+            reading = study.recognizer.decode(description, 0, action)
             if len(reading[0]):  # windowing can empty a clip
                 frames, *readings[action] = reading
-    shown = evenly(len(frames), _FRAMES)
+    shown = evenly(len(frames), most)
     skeletons: list[Floats] = [features.frames[frames[shown]]]
     times = [f"{time:.1f} s" for time in features.times[frames[shown]]]
-    canvas.box(0, top, len(shown) * _CELL[0], _CELL[1] + 14, TINT)
-    corners = [_labelled_row(canvas, top, [times])]
+    canvas.box(0, top, len(shown) * cell[0], _CELL[1] + 14, TINT)
+    corners = [_labelled_row(canvas, top, cell, [times])]
     canvas.text(-_NAME_ROOM, top + _CELL[1] / 2, "the clip", colour=GREY)
     top += _CELL[1] + 18
     for role, action in actions.items():
@@ -99,10 +107,12 @@ def _draw_strip(
         if study and action in readings:
             symbols, states = (column[shown] for column in readings[action])
             skeletons.append(study.symbol_portraits[symbols])
-            labels = [[f"{'phase' if study.config.soft else 'state'} {n + 1}" for n in states]]
-            if not study.config.soft:
+            labels = [
+                [f"{'phase' if study.config.states_are_poses else 'state'} {n + 1}" for n in states]
+            ]
+            if not study.config.states_are_poses:
                 labels.append([study.symbols[symbol] for symbol in symbols])
-            corners.append(_labelled_row(canvas, top, labels))
+            corners.append(_labelled_row(canvas, top, cell, labels))
             top += _CELL[1] + 4 + 9 * len(labels)
             continue
         if study:
@@ -110,14 +120,14 @@ def _draw_strip(
             reason = "windowing kept no frame" if known else "not among the training clips"
             canvas.text(6, top + 14, reason, colour=GREY)
         top += 26
-    Sticks.of(features).draw(canvas, np.concatenate(skeletons), np.concatenate(corners), _CELL)
+    sticks.draw(canvas, np.concatenate(skeletons), np.concatenate(corners), cell)
     return top
 
 
-def _labelled_row(canvas: Canvas, top: float, lines: list[list[str]]) -> Floats:
+def _labelled_row(canvas: Canvas, top: float, cell: Size, lines: list[list[str]]) -> Floats:
     """Write lines of labels under a row of cells, and return the cells' corners."""
     for line, labels in enumerate(lines):
         for column, label in enumerate(labels):
-            x, y = (column + 0.5) * _CELL[0], top + _CELL[1] + 6 + 9 * line
-            canvas.text(x, y, label, "center", size=7, colour=GREY, room=_CELL[0] - 2)
-    return grid(len(lines[0]), _FRAMES, _CELL, top)
+            x, y = (column + 0.5) * cell[0], top + _CELL[1] + 6 + 9 * line
+            canvas.text(x, y, label, "center", size=7, colour=GREY, room=cell[0] - 2)
+    return grid(len(lines[0]), _FRAMES, cell, top)

@@ -1,10 +1,14 @@
 """Bounded samples, so that a picture of 57,000 clips costs what one of 500 does."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 
 from roweisposes_cli.core.arrays import Bools, Floats, Ints
 from roweisposes_cli.data.clips import Clips
+
+_Clips = TypeVar("_Clips", bound=Clips)
 
 
 def spread(clips: Clips, among: Ints, most: int, kinds: Ints | None = None) -> Ints:
@@ -18,7 +22,7 @@ def spread(clips: Clips, among: Ints, most: int, kinds: Ints | None = None) -> I
     return np.asarray(np.sort(rows.index[:most]))
 
 
-def sample_of(clips: Clips, most: int, among: Ints | None = None) -> Clips:
+def sample_of(clips: _Clips, most: int, among: Ints | None = None) -> _Clips:
     """About `most` clips. Every labelled pose keeps a clip, however rare it is."""
     among = np.arange(len(clips)) if among is None else among
     chosen = among[spread(clips, among, most)]
@@ -36,6 +40,6 @@ def evenly(count: int, most: int) -> Ints:
 
 def well_tracked(frames: Floats) -> Bools:
     """False for aligned frames that scaling by a mistracked spine has blown up."""
-    reach = np.abs(frames[:, :-1]).max(axis=(1, 2))
+    reach = np.abs(frames).max(axis=(1, 2))
     usual: Bools = reach <= 2 * np.median(reach)
     return usual

@@ -12,7 +12,6 @@ from roweisposes_cli.data import anatomy
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.data.missing import missing_readings
 from roweisposes_cli.data.skeleton import Pair, Skeleton
-from roweisposes_cli.preprocess import PATH
 from roweisposes_cli.report import shape
 from roweisposes_cli.report.canvas import Canvas, Size, grid
 from roweisposes_cli.report.colours import BLUE, FAINT, GREY, INK, RED, style_of
@@ -41,8 +40,7 @@ class Sticks:
 
     @classmethod
     def of(cls, clips: Clips) -> Self:
-        skeleton = Skeleton.of(tuple(joint for joint in clips.joints if joint != PATH))
-        sticks = cls(skeleton, clips.coordinates == "2d")
+        sticks = cls(clips.skeleton, clips.coordinates == "2d")
         bodies = sticks._sample(clips)
         inferred = shape.inferred_bones(bodies, sticks.drawn.bones)
         sticks = replace(sticks, inferred=inferred)
@@ -153,7 +151,7 @@ class Sticks:
 
     def _people(self, frames: Floats) -> Floats:
         """(n, n_joints, 3) frames as (n, people, len(drawn.joints), 3)."""
-        people = self.skeleton.by_person(frames[:, : len(self.skeleton.names)])
+        people = self.skeleton.by_person(frames)
         return self.skeleton.select(people, self.drawn.joints)
 
     def _sample(self, clips: Clips) -> Floats:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, owners
-from roweisposes_cli.recognition.corpus import Corpus
+from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.report.sampling import evenly
+from roweisposes_cli.report.sticks import Sticks
 
 MOST_FRAMES = 6000
 
@@ -22,11 +23,15 @@ class Frames(NamedTuple):
 
 
 class Study:
-    def __init__(self, recognizer: Recognizer, sample: Corpus) -> None:
+    def __init__(self, recognizer: Recognizer, sample: Features) -> None:
         self.recognizer = recognizer
         self.config = recognizer.config
-        self.features = sample.features
-        self.vectors = sample.vectors(self.config)
+        self.features = sample
+        self.description = recognizer.features.describe(sample)
+
+    @cached_property
+    def sticks(self) -> Sticks:
+        return Sticks.of(self.features)
 
     @cached_property
     def decoded(self) -> Frames:
@@ -34,7 +39,7 @@ class Study:
         parts = [np.empty((3, 0), dtype=int)]
         for clip in np.flatnonzero(np.isin(self.features.action, self.recognizer.actions)):
             action = self.features.action[clip]
-            frames, symbols, _ = self.recognizer.decode(self.vectors, int(clip), action)
+            frames, symbols, _ = self.recognizer.decode(self.description, int(clip), action)
             parts.append(np.array([np.full(len(frames), clip), frames, symbols]))
         return Frames(*np.concatenate(parts, axis=1))
 
@@ -45,12 +50,14 @@ class Study:
         if labels and self.config.poses.method == "file":
             place = {pose: number for number, pose in enumerate(poses)}
             frames = Frames(labels.clip, labels.frame, np.array([place[p] for p in labels.pose]))
-        elif self.config.soft:
+        elif self.config.states_are_poses:
             frames = self.decoded
         else:
-            description, space = self.vectors.description, self.recognizer.space
+            description, space = self.description, self.recognizer.space
             rows = evenly(len(description.frame), MOST_FRAMES)
-            nearest = space.squared_distances(space.embed(self.vectors[rows])).argmin(axis=1)
+            nearest = space.squared_distances(space.embed(self.description.values[rows])).argmin(
+                axis=1
+            )
             frames = Frames(owners(description.offsets)[rows], description.frame[rows], nearest)
         return frames
 
@@ -60,13 +67,13 @@ class Study:
         count = len(self.posed.clip)
         chosen = np.sort(np.random.default_rng(0).permutation(count)[:MOST_FRAMES])
         frames = Frames(*(column[chosen] for column in self.posed))
-        rows = self.vectors.description.rows_at(frames.clip, frames.frame)
-        return frames, self.recognizer.space.embed(self.vectors[rows])
+        rows = self.description.rows_at(frames.clip, frames.frame)
+        return frames, self.recognizer.space.embed(self.description.values[rows])
 
     @property
     def symbols(self) -> list[str]:
         """The names of what `decode` gives."""
-        if self.config.soft or not self.config.sequence.words:
+        if self.config.states_are_poses or not self.config.sequence.words:
             return list(self.recognizer.poses)
         return [f"word {number + 1}" for number in range(self.config.sequence.words)]
 
@@ -98,7 +105,7 @@ def _typical(joints: Floats) -> Floats:
 
     A plain mean of people who lie on their left and on their right would be nobody's pose.
     """
-    bodies = joints[:, :-1].reshape(len(joints), -1)  # without the root's path
+    bodies = joints.reshape(len(joints), -1)
     central = bodies[np.abs(bodies - np.median(bodies, axis=0)).sum(axis=1).argmin()]
     nearest = np.argsort(np.linalg.norm(bodies - central, axis=1))[: len(joints) // 3 + 1]
     typical: Floats = joints[nearest].mean(axis=0)

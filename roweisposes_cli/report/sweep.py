@@ -11,10 +11,11 @@ import numpy as np
 from roweisposes_cli.config import stored_config, with_settings
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.errors import UserError, counted, log
+from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.report import embedding, panels
 from roweisposes_cli.report.effects import effects_chart
-from roweisposes_cli.report.inputs import check_unchanged, fit_quickly, without_folder
+from roweisposes_cli.report.inputs import check_unchanged, without_folder
 from roweisposes_cli.report.origin import origin_section
 from roweisposes_cli.report.page import Block, Figure, Page, Section, Table, Tile
 from roweisposes_cli.report.roweis_map import Point, name_of, nine_of, roweis_map
@@ -164,10 +165,11 @@ def _studies(folder: Path, source: Value, configs: Mapping[Point, Config]) -> di
     clips, corpora, studies = sample_of(dataset.clips, _CLIPS_EMBEDDED), {}, {}
     for point, config in configs.items():
         if config.preprocess not in corpora:
-            corpora[config.preprocess] = Corpus.of(clips, config)
+            corpora[config.preprocess] = Corpus.of(clips, config, keeps_folds=True)
         corpus = corpora[config.preprocess]
-        corpus.keeps_folds = True
         # The HMMs are not drawn, so they need no training to speak of.
         brief = with_settings(config, {"sequence.rounds": 1})
-        studies[point] = Study(fit_quickly(corpus, np.arange(len(clips)), brief), corpus)
+        studies[point] = Study(
+            training.fit_uncalibrated(corpus, np.arange(len(clips)), brief), corpus.features
+        )
     return studies

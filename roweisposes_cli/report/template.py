@@ -54,7 +54,7 @@ def _key_frames(features: Clips, config: Config) -> pd.DataFrame:
     pool = np.flatnonzero(well_tracked(features.frames[rows]))
     pool = pool[spread(features, clip[pool], _FRAMES_CLUSTERED)]
     # At one size, as tall and short people take the same poses.
-    bodies = unit(features.frames[rows[pool], :-1].reshape(len(pool), -1))
+    bodies = unit(features.frames[rows[pool]].reshape(len(pool), -1))
     group, centres = keyposes.cluster(bodies, config.poses.clusters, config.seed)
     # Most key frames are of people standing about, so each group gets an equal share.
     kept = spread(features, clip[pool], MOST_FRAMES, kinds=group)

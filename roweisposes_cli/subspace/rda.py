@@ -34,7 +34,7 @@ def roweis_directions(
     factors = means * np.sqrt(supervised * counts**2 + plain * counts)[:, None]
     if r1 == 1:
         dims = min(dims, max(1, len(counts) - 1))
-    if r1 == 1 and balanced:
+    if r1 == 1 and balanced and len(factors) <= 2 * factors.shape[1]:
         # Every solution lies in the span of R2^-1 factors', so a problem of that size is enough.
         solved = ridge_solver(within * scatter.within, ridge)(factors.T)
         values, vectors = _leading(factors @ solved, dims)

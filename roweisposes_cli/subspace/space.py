@@ -11,12 +11,16 @@ from roweisposes_cli.subspace import distances, rda
 from roweisposes_cli.subspace.scatter import Scatter
 
 
+class Mahalanobis(NamedTuple):
+    whiteners: Floats  # (n_poses, n_dims, n_dims)
+    penalties: Floats  # (n_poses,), added to the squared distance
+
+
 class PoseSpace(NamedTuple):
     projection: Floats  # (n_features, n_dims)
     center: Floats  # (n_dims,): where the mean training frame is projected
     means: Floats  # (n_poses, n_dims)
-    whiteners: Floats  # (n_poses, n_dims, n_dims) for the Mahalanobis distance, else empty
-    penalties: Floats  # (n_poses,), added to the Mahalanobis distance
+    mahalanobis: Mahalanobis | None = None  # None for the Euclidean distance
 
     @classmethod
     def fit(
@@ -29,8 +33,8 @@ class PoseSpace(NamedTuple):
         """`embed_labelled` gives the frames behind `scatter`; only covariances need them."""
         projection = _directions(scatter, settings)
         center, means = scatter.center @ projection, scatter.means @ projection
-        parts: list[Floats] = [projection, center, means, np.empty(0), np.empty(0)]
-        space = cls(*(part.astype(scatter.moment.dtype) for part in parts))
+        dtype = scatter.moment.dtype
+        space = cls(projection.astype(dtype), center.astype(dtype), means.astype(dtype))
         if settings.distance == "euclidean":
             return space
         whiteners, log_dets = distances.pose_whiteners(
@@ -40,9 +44,8 @@ class PoseSpace(NamedTuple):
             settings.ridge,
             relative=settings.relative_ridge,
         )
-        return space._replace(
-            whiteners=whiteners.astype(space.means.dtype), penalties=log_dets * settings.log_det
-        )
+        mahalanobis = Mahalanobis(whiteners.astype(dtype), log_dets * settings.log_det)
+        return space._replace(mahalanobis=mahalanobis)
 
     def embed(self, vectors: Floats) -> Floats:
         """Roweisposes, eq. 18."""
@@ -52,9 +55,10 @@ class PoseSpace(NamedTuple):
 
     def squared_distances(self, embedded: Floats) -> Floats:
         """(n_frames, n_dims) to (n_frames, n_poses)."""
-        if not len(self.whiteners):
+        if not self.mahalanobis:
             return distances.squared_euclidean(embedded, self.means)
-        return distances.squared_mahalanobis(embedded, self.means, self.whiteners) + self.penalties
+        whiteners, penalties = self.mahalanobis
+        return distances.squared_mahalanobis(embedded, self.means, whiteners) + penalties
 
     def closeness(self, embedded: Floats) -> Floats:
         """Minus half the squared distance to each pose, counted from that of the centre.
@@ -62,7 +66,7 @@ class PoseSpace(NamedTuple):
         The centre's is the same for every pose, so it favours no path and no action.
         """
         to_poses = self.squared_distances(embedded)
-        if len(self.whiteners):
+        if self.mahalanobis:
             to_centre = self.squared_distances(np.zeros_like(embedded[:1])).mean()
         else:
             to_centre = np.einsum("fd,fd->f", embedded, embedded)[:, None]
@@ -77,7 +81,7 @@ class PoseSpace(NamedTuple):
     def distances(self, embedded: Floats) -> Floats:
         """As windowing measures them: Euclidean ones plain, Mahalanobis ones squared."""
         squares = self.squared_distances(embedded)
-        return squares if len(self.whiteners) else np.sqrt(squares)
+        return squares if self.mahalanobis else np.sqrt(squares)
 
 
 def _directions(scatter: Scatter, settings: Subspace) -> Floats:

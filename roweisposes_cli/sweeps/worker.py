@@ -59,8 +59,8 @@ class Worker:
         stage = (cell.data, cell.config.preprocess)
         with self._lock:
             if self._latest is None or self._latest[0] != stage:
-                self._latest = (stage, Corpus.of(self._data[cell.data], cell.config))
-                self._latest[1].keeps_folds = True
+                corpus = Corpus.of(self._data[cell.data], cell.config, keeps_folds=True)
+                self._latest = (stage, corpus)
             return self._latest[1]
 
 

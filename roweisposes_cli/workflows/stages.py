@@ -3,15 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from roweisposes_cli import poses
-from roweisposes_cli.config import Choice, stored_config, to_toml
+from roweisposes_cli.config import Choice, to_toml
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import counted, listing, log
 from roweisposes_cli.core.file_kinds import CONFIG_HEADING
 from roweisposes_cli.core.outputs import Outputs
 from roweisposes_cli.core.provenance import provenance
@@ -20,24 +18,18 @@ from roweisposes_cli.data.clips import Clips, PoseLabels
 from roweisposes_cli.evaluation import crossval
 from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.evaluation.outcomes import Evaluation
+from roweisposes_cli.preprocess import Repairs
 from roweisposes_cli.preprocess import preprocess as preprocess_clips
 from roweisposes_cli.readers import load_like, read_pose_labels
 from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.recognition.splits import make_split
+from roweisposes_cli.recognition.stage_files import Opened, open_labelled
 from roweisposes_cli.report import write_report
 from roweisposes_cli.report.files import remove_report, remove_stale_figures, report_outputs
 from roweisposes_cli.workflows import summaries
 from roweisposes_cli.workflows.summaries import Summary
-
-
-class Opened(NamedTuple):
-    """A stage's input, the config to use on it, and the input's fingerprint."""
-
-    corpus: Corpus
-    config: Config
-    fingerprint: str
 
 
 def evaluation_outputs(folder: Path) -> Outputs:
@@ -51,73 +43,14 @@ def run_outputs(folder: Path, *, report: bool) -> Outputs:
 
 
 def preprocess(clips_file: Path, output: Path, config: Config) -> Summary:
-    clips = Clips.load(clips_file)
-    features, rig, repairs = preprocess_clips(clips, config.preprocess)
-    repairs.report()
-    inputs = clips.fingerprint
-    features.save(
-        output,
-        "features",
-        force=True,  # the command has claimed it
-        config=config.as_dict(),
-        rig=rig,
-        repairs=repairs._asdict(),
-        inputs=inputs,
-        fingerprint=artifacts.fingerprint(inputs, config.preprocess.model_dump()),
-    )
-    return {"method": config.method} | summaries.of_features(features, repairs._asdict())
-
-
-def open_features(features_file: Path, choice: Choice) -> Opened:
-    header = artifacts.load_header(features_file, "features")
-    config = choice.resolve(stored_config(header), used=("preprocess",))
-    return Opened(Corpus.load(features_file), config, header["fingerprint"])
+    opened, repairs = _preprocess(Clips.load(clips_file), output, config)
+    summary = summaries.of_features(opened.corpus.features, repairs._asdict())
+    return {"method": config.method} | summary
 
 
 def label_poses(features: Opened, labels_file: Path | None, output: Path) -> Summary:
-    corpus, config, inputs = features
-    poses.check_label_use(config, given=labels_file is not None)
-    if labels_file:
-        labels = read_pose_labels(labels_file, corpus.features)
-    else:
-        if config.poses.method == "phases":
-            training.check_labelled(corpus.features, config)
-        with one_blas_thread():
-            labels = poses.label_all(corpus, config)
-    header = {
-        "config": config.as_dict(),
-        "method": config.poses.method,
-        "inputs": inputs,
-        "fingerprint": _labels_fingerprint(inputs, config, labels),
-    }
-    columns = labels._asdict() | {"clip": corpus.features.name[labels.clip]}
-    artifacts.save_table(output, "poses", columns, header)
-    return {"method": config.method} | summaries.of_poses(labels.pose)
-
-
-def open_labelled(features_file: Path, poses_file: Path, choice: Choice) -> Opened:
-    made_from = artifacts.load_header(features_file, "features")["fingerprint"]
-    header = artifacts.load_header(poses_file, "poses")
-    if header["inputs"] != made_from:
-        raise UserError(
-            f"{poses_file} was made from other features than {features_file}. "
-            f"Run `roweisposes label-poses {features_file}` again."
-        )
-    config = choice.resolve(stored_config(header), used=("preprocess", "poses"))
-    corpus = Corpus.load(features_file)
-    # Labels of any other kind were learned from all subjects, so each fit makes its own.
-    if config.poses.method == "file":
-        table, _ = artifacts.load_table(poses_file, "poses")
-        place = {name: index for index, name in enumerate(corpus.features.name.tolist())}
-        clip = np.array([place.get(name, -1) for name in table["clip"]], dtype=int)
-        labels = PoseLabels(clip, table["frame"].to_numpy(), table["pose"].to_numpy(dtype=str))
-        if _labels_fingerprint(made_from, config, labels) != header["fingerprint"]:
-            raise UserError(
-                f"{poses_file} has been edited. Give changed labels to `roweisposes label-poses "
-                "--pose-labels`, which checks them."
-            )
-        corpus = Corpus(replace(corpus.features, pose_labels=labels), corpus.rig)
-    return Opened(corpus, config, header["fingerprint"])
+    _, labels = _label_poses(features, labels_file, output)
+    return {"method": features.config.method} | summaries.of_poses(labels.pose)
 
 
 def train(labelled: Opened, output: Path) -> Summary:
@@ -161,19 +94,20 @@ def run(
     note: str | None = None,
     kept: Sequence[Path] = (),
 ) -> Metrics:
-    """The first five stages, each reading the files of the one before, as they do on their own.
+    """The first five stages, with the files and results that they give on their own.
 
     The files in `kept` are inputs that already lie in `folder`, and are left as they are.
     """
-    poses.check_label_use(config, given=labels_file is not None)
+    if labels_file:
+        poses.check_label_use(config, given=True)
     with artifacts.filling(folder) as scratch:
-        clips, features = scratch / "clips.npz", scratch / "features.npz"
-        labels = scratch / "poses.parquet"
+        features, labels = scratch / "features.npz", scratch / "poses.parquet"
         artifacts.write_text(scratch / "config.toml", CONFIG_HEADING + to_toml(config))
-        read().save(clips)
-        preprocess(clips, features, config)
-        label_poses(open_features(features, Choice()), labels_file, labels)
-        labelled = open_labelled(features, labels, Choice())
+        clips = read()
+        clips.save(scratch / "clips.npz")
+        opened, _ = _preprocess(clips, features, config)
+        del clips  # large data leaves no memory to spare
+        labelled, _ = _label_poses(opened, labels_file, labels)
         training.check_trainable(labelled.corpus.features, config)
         split = make_split(labelled.corpus.features, config.evaluate.split, config.seed)
         evaluation = crossval.evaluate_split(labelled.corpus, config, split, jobs)
@@ -181,7 +115,7 @@ def run(
         files = _relative(scratch, features=features, poses=labels, model=scratch / "model.npz")
         metrics = _write(evaluation, config, labelled.fingerprint, files, scratch)
         train(labelled, scratch / "model.npz")
-        del labelled
+        del opened, labelled
         if report and split.folds:
             write_report(scratch)
         for path in kept:
@@ -193,8 +127,40 @@ def run(
     return metrics
 
 
-def _labels_fingerprint(inputs: str, config: Config, labels: PoseLabels) -> str:
-    return artifacts.fingerprint(inputs, config.poses.model_dump(), *labels)
+def _preprocess(clips: Clips, output: Path, config: Config) -> tuple[Opened, Repairs]:
+    features, repairs = preprocess_clips(clips, config.preprocess)
+    repairs.report()
+    unused = [joint for joint in clips.skeleton.joints if joint not in features.rig.needed]
+    if unused and not config.preprocess.joints:
+        log.info(
+            f"Left out {counted(len(unused), 'joint')}: {listing(unused, 5)}. "
+            "--set preprocess.joints=[all] keeps them, and [body,fingers] the fingers."
+        )
+    inputs = clips.fingerprint
+    fingerprint = artifacts.fingerprint(inputs, config.preprocess.model_dump())
+    header = {"config": config.as_dict(), "repairs": repairs._asdict(), "inputs": inputs}
+    features.write(output, **header, fingerprint=fingerprint)
+    return Opened(Corpus(features), config, fingerprint), repairs
+
+
+def _label_poses(
+    features: Opened, labels_file: Path | None, output: Path
+) -> tuple[Opened, PoseLabels]:
+    corpus, config, inputs = features
+    labels = corpus.features.pose_labels if config.poses.method == "file" else None
+    poses.check_label_use(config, given=bool(labels_file or labels))
+    if labels_file:
+        labels = read_pose_labels(labels_file, corpus.features)
+    elif labels is None:
+        if config.poses.method == "phases":
+            training.check_labelled(corpus.features, config)
+        with one_blas_thread():
+            labels = poses.label_all(corpus.description(config), config)
+    labelled = features.with_labels(labels)
+    header = {"config": config.as_dict(), "method": config.poses.method, "inputs": inputs}
+    columns = labels._asdict() | {"clip": corpus.features.name[labels.clip]}
+    artifacts.save_table(output, "poses", columns, header | {"fingerprint": labelled.fingerprint})
+    return labelled, labels
 
 
 def _publish(

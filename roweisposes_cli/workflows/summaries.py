@@ -34,7 +34,9 @@ def inspect(source: Path, reading: dict[str, Any]) -> tuple[Summary, Clips | Non
     if "config" in header:
         summary["method"] = stored_config(header).method
     if kind in ("clips", "features"):
-        clips = Clips.load(source, kind)
+        from roweisposes_cli.preprocess.features import Features
+
+        clips = Clips.load(source) if kind == "clips" else Features.read(source)
         details = of_clips(clips) if kind == "clips" else of_features(clips, header["repairs"])
         return summary | details, clips
     if kind == "model":
@@ -47,7 +49,7 @@ def inspect(source: Path, reading: dict[str, Any]) -> tuple[Summary, Clips | Non
 
 
 def of_features(features: Clips, repairs: dict[str, int]) -> Summary:
-    joints = list(features.joints[:-1])
+    joints = list(features.skeleton.joints)
     return counts(features) | {"joints": len(joints), "joint_names": joints, "repairs": repairs}
 
 

@@ -12,24 +12,28 @@ from roweisposes_cli import Clips
 from roweisposes_cli.config import load_config, with_settings
 from roweisposes_cli.config.settings import Preprocess
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.features.resample import resample
+from roweisposes_cli.features.sampling import Sampling
 from roweisposes_cli.preprocess import preprocess
 
 FRAMES = 32
 
 
 def every_joint(clips: Clips) -> Preprocess:
-    return with_settings(load_config(), {"preprocess.joints": clips.joints}).preprocess
+    settings = {"preprocess.joints": ["all"], "preprocess.plausible": False}
+    return with_settings(load_config(), settings).preprocess
 
 
 def series(clips: Clips, settings: Preprocess) -> Floats:
     """(clips, channels, 32): joints from the root, and its path; facing and size removed."""
-    features, _, _ = preprocess(clips, settings)
-    parts = [
-        resample(block, FRAMES, 0 * block.durations, block.durations).frames
-        for block in features.in_blocks(5000)
-    ]
-    moving = np.concatenate(parts)[:, :, 1:]
+    features, _ = preprocess(clips, settings)
+    parts = [Sampling(FRAMES)(block) for block in features.in_blocks(5000)]
+    first = 1 if features.rig.root else 0  # the root is always at the origin
+    moving = np.concatenate(
+        [
+            np.concatenate([joints[:, :, first:], path[:, :, None]], axis=2)
+            for joints, path, *_ in parts
+        ]
+    )
     return np.ascontiguousarray(moving.reshape(len(clips), FRAMES, -1).transpose(0, 2, 1))
 
 

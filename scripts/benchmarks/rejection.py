@@ -37,7 +37,7 @@ def kept(clips: Clips) -> float:
     config, accepted = load_config(), []
     corpus = Corpus.of(clips, config)
     for train, test in make_split(clips, "loso", 0).folds:
-        model = training.fit(corpus, train, config, rejecting=True)
+        model = training.fit(corpus, train, config, thorough=True)
         accepted += model.accepts(model.predict(clips[test])).tolist()
     return 100 * fmean(accepted)
 

@@ -23,13 +23,13 @@ def altered(clips, where, value):
 
 
 def test_the_papers_way_sets_root_shoulders_and_size_in_every_frame(clips, configure):
-    features, _, _ = preprocess(clips, configure("utkinect").preprocess)
+    features, _ = preprocess(clips, configure("utkinect").preprocess)
     shoulders = joint(features, "right_shoulder") - joint(features, "left_shoulder")
     assert not joint(features, "hip_center").any()
     assert (shoulders[:, 0] > 0).all()
     np.testing.assert_allclose(shoulders[:, 2], 0, atol=1e-3)
     np.testing.assert_allclose(np.linalg.norm(joint(features, "spine"), axis=1), 100, rtol=1e-5)
-    np.testing.assert_array_equal(joint(features, "root_path"), joint(clips, "hip_center"))
+    np.testing.assert_array_equal(features.path, joint(clips, "hip_center"))
 
 
 @given(st.floats(0, 360), st.floats(-5, 5), st.sampled_from([0.01, 1, 1000]))
@@ -64,7 +64,7 @@ def test_gaps_are_filled_as_numpy_interpolates_within_each_clip(seed):
 def test_an_untracked_frame_is_repaired_and_counted(clips, configure, preset, value):
     settings = configure(preset).preprocess
     clean = preprocess(clips[0], settings)[0].frames
-    features, _, repairs = preprocess(altered(clips[0], 5, value), settings)
+    features, repairs = preprocess(altered(clips[0], 5, value), settings)
     assert repairs == (1, 0, 0)
     assert np.abs(features.frames - clean).max() < 0.15 * np.abs(clean).max()
 
@@ -78,7 +78,7 @@ def test_a_frame_whose_root_and_spine_coincide_keeps_an_ordinary_size(clips, con
 
 def test_a_joint_that_one_clip_never_shows_is_reported(clips, configure):
     hidden = altered(clips[:2], (clips.rows(0), clips.joints.index("left_ankle")), np.nan)
-    features, _, repairs = preprocess(hidden, configure().preprocess)
+    features, repairs = preprocess(hidden, configure().preprocess)
     assert repairs.unseen_joints == 1
     assert np.isfinite(features.frames).all()
 
@@ -88,10 +88,23 @@ def test_a_clip_with_nobody_in_it_is_named(clips, configure):
         preprocess(altered(clips[:3], clips.rows(1), 0), configure().preprocess)
 
 
-def test_unknown_joint_names_ask_for_the_joint_option(clips, configure):
+def test_hidden_legs_are_put_where_they_would_stand(clips, configure):
+    wave, settings = clips[clips.action == "wave"][0], configure().preprocess
+    seen, _ = preprocess(wave, settings)
+    legs = [name.endswith(("hip", "knee", "ankle", "foot", "hip_center")) for name in wave.joints]
+    guessed, _ = preprocess(altered(wave, (slice(None), legs), np.nan), settings, seen.rig)
+    assert np.abs(guessed.frames - seen.frames).mean(axis=0).max() < 0.5  # of a mean bone
+
+
+def test_the_papers_presets_say_that_they_need_shoulders(clips, configure):
     markers = Clips.from_arrays([clips[0].frames[:, :3]], ["R.ASIS", "L.ASIS", "V.Sacral"])
-    with pytest.raises(UserError, match="--joint THEIRS=OURS"):
-        preprocess(markers, configure().preprocess)
+    with pytest.raises(UserError, match=r"shoulders.*--joint THEIRS=OURS.*default config takes"):
+        preprocess(markers, configure("paper").preprocess)
+
+
+def test_one_point_is_refused(clips, configure):
+    with pytest.raises(UserError):
+        preprocess(Clips.from_arrays([clips[0].frames[:, :1]], ["dot"]), configure().preprocess)
 
 
 def test_missing_centres_are_derived():

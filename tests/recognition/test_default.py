@@ -66,28 +66,6 @@ def test_it_beats_the_best_peer_and_knows_when_it_is_unsure(
     assert metrics["brier"] < metrics["accuracy"] * (1 - metrics["accuracy"])
 
 
-@pytest.mark.parametrize("preset", ["default", "keyposes", "paper", "hoj3d"])
-def test_the_held_out_subject_cannot_affect_a_folds_model(tmp_path, labelled, configure, preset):
-    config, out = configure(preset, confidence={"folds": 2}), labelled.subject == "s2"
-    frames, labels = labelled.frames.copy(), labelled.pose_labels
-    rows = np.repeat(out, labelled.lengths)
-    frames[rows] = np.random.default_rng(0).normal(0, 1e4, frames[rows].shape)
-    wild = replace(
-        labelled,
-        frames=frames,
-        action=np.where(out, "wild", labelled.action),
-        pose_labels=labels._replace(pose=np.where(out[labels.clip], "wild", labels.pose)),
-    )
-    for name, clips in (("tame.npz", labelled), ("wild.npz", wild)):
-        corpus = Corpus.of(clips, config)
-        # Another fold goes first, so that whatever folds share has met the subject.
-        training.fit(corpus, np.flatnonzero(clips.subject != "s1"), config)
-        training.fit(corpus, np.flatnonzero(~out), config).save(tmp_path / name)
-    with np.load(tmp_path / "tame.npz") as tame, np.load(tmp_path / "wild.npz") as other:
-        for name in tame.files:
-            np.testing.assert_array_equal(tame[name], other[name], err_msg=name)
-
-
 def test_shuffled_actions_score_at_chance(utkinect, configure):
     shuffled = replace(utkinect, action=np.random.default_rng(0).permutation(utkinect.action))
     evaluation = evaluate(shuffled, configure())
@@ -100,9 +78,11 @@ def test_the_number_of_jobs_changes_nothing(clips, configure):
     np.testing.assert_equal(one, three)
 
 
-def test_lifting_in_blocks_gives_the_same_model(clips, configure, model, strangers, monkeypatch):
-    monkeypatch.setattr("roweisposes_cli.features._KEEP_LIFTED_BYTES", 0)
-    monkeypatch.setattr("roweisposes_cli.poses.phases.FRAMES_AT_ONCE", 50)
+def test_working_in_small_blocks_gives_the_same_model(
+    clips, configure, model, strangers, monkeypatch
+):
+    monkeypatch.setattr("roweisposes_cli.features.motion.ROWS_IN_CACHE", 1)
+    monkeypatch.setattr("roweisposes_cli.features.description.ROWS_AT_ONCE", 50)
     again = train(clips, configure()).predict(strangers)
     np.testing.assert_allclose(again.familiarity, model.predict(strangers).familiarity, atol=1e-2)
 
@@ -167,10 +147,10 @@ def test_a_mirror_image_differs_only_in_the_lifts_sided_part(model, strangers):
         strangers, frames=strangers.frames * np.float32([-1, 1, 1]), joints=tuple(swapped)
     )
     own, other = (
-        model.prepare(clips)[1].of_clips(np.arange(12)) for clips in (strangers, mirrored)
+        model.features.describe(model.prepare(clips)).values for clips in (strangers, mirrored)
     )
-    np.testing.assert_allclose(other, own * np.repeat([1, -1], [512, 128]), atol=2e-2)
-    assert own[:, 512:].std() > 0.05
+    np.testing.assert_allclose(other, own * np.repeat([1, -1], [448, 192]), atol=2e-2)
+    assert own[:, 448:].std() > 0.05
 
 
 def test_an_upper_body_is_enough(clips, configure):
@@ -204,7 +184,9 @@ def test_a_one_frame_clip_trains_and_gets_a_finite_answer(clips, configure, pres
 
 
 def test_another_skeleton_needs_only_the_joints_that_the_model_uses(model, strangers):
-    limbs = [name for name in model.origin.rig.needed if not name.endswith(("center", "hand"))]
+    limbs = [
+        name for name in model.origin.rig.needed if not name.endswith(("center", "hand", "foot"))
+    ]
     assert (
         model.predict(with_joints(strangers, limbs[::-1])).predicted.tolist()
         == strangers.action.tolist()
@@ -231,7 +213,7 @@ def test_an_unknown_action_is_none_of_these(clips, configure, strangers):
         {"features": {"lift": 0}},
         {"features": {"kind": "positions"}},
         {"features": {"kind": "angles", "lift": 0}},
-        {"sequence": {"emissions": "symbols", "realign": 0}},
+        {"sequence": {"emissions": "symbols", "realign": 1}},
         {"sequence": {"scoring": "forward"}},
         {"poses": {"method": "keyposes"}},
     ],

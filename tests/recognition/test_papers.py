@@ -10,7 +10,7 @@ from roweisposes_cli import Clips, UserError, load_clips
 from roweisposes_cli.data import synthetic
 from roweisposes_cli.data.clips import PoseLabels
 from roweisposes_cli.evaluation.crossval import cross_validate
-from roweisposes_cli.features import static
+from roweisposes_cli.features import postures
 from roweisposes_cli.poses.keyposes import key_frames
 from roweisposes_cli.recognition.corpus import Corpus
 
@@ -27,12 +27,12 @@ def utkinect(real_data):
 
 def test_positions_are_all_x_then_all_y_then_all_z():
     joints = np.array([[[0, 0, 0], [1, 2, 3], [4, 5, 6]]])
-    assert static.positions(joints, ["root", "a", "b"]).tolist() == [[1, 4, 2, 5, 3, 6]]
+    assert postures.positions(joints, ["root", "a", "b"]).tolist() == [[1, 4, 2, 5, 3, 6]]
 
 
 def test_a_right_angle_at_the_elbow_is_measured_as_one():
     arm = np.array([[[0.0, 0, 0], [0, -2, 0], [0, -2, -3]]])
-    degrees = np.degrees(static.angles(arm, ["left_shoulder", "left_elbow", "left_wrist"]))
+    degrees = np.degrees(postures.angles(arm, ["left_shoulder", "left_elbow", "left_wrist"]))
     # At the elbow; both bones from up; both from forward.
     np.testing.assert_allclose(degrees, [[90, 180, 90, 90, 0]])
 
@@ -40,7 +40,7 @@ def test_a_right_angle_at_the_elbow_is_measured_as_one():
 def test_a_joint_votes_into_the_nine_bins_around_it_even_across_the_seam():
     head = [np.cos(np.radians(10)), 0, np.sin(np.radians(10))]
     joints = np.array([[[0, 0, 0], [-1, 0, 0], [1, 0, 0], head]])
-    votes = static.hoj3d(joints, ["hip_center", "left_hip", "right_hip", "head"]).reshape(7, 12)
+    votes = postures.hoj3d(joints, ["hip_center", "left_hip", "right_hip", "head"]).reshape(7, 12)
     expected = np.zeros((7, 12))
     expected[2:5, [11, 0, 1]] = np.outer(
         np.diff(norm.cdf([45, 75, 105, 135], 90, 10)), np.diff(norm.cdf([-30, 0, 30, 60], 10, 10))
@@ -50,7 +50,7 @@ def test_a_joint_votes_into_the_nine_bins_around_it_even_across_the_seam():
 
 def test_key_frames_are_first_frames_and_pauses():
     places = [np.cumsum([0, 3, 2, 1, 2, 3, 1]), np.cumsum([0, 1, 2, 3])]
-    clips = Clips.from_arrays([np.tile(x[:, None, None], (1, 2, 3)) for x in places], ["a", "path"])
+    clips = Clips.from_arrays([np.tile(x[:, None, None], (1, 2, 3)) for x in places], ["a", "b"])
     assert np.transpose(key_frames(clips)).tolist() == [[0, 0], [0, 3], [1, 0]]
 
 

@@ -25,13 +25,13 @@ ODD_NAMES = {
 @pytest.fixture
 def fits(monkeypatch):
     """The subjects of each fit from now on."""
-    seen, fit = [], training.fit
+    seen, fit = [], training.fit_uncalibrated
 
     def spy(corpus, train, config, **rest):
         seen.append(set(corpus.features.subject[train]))
         return fit(corpus, train, config, **rest)
 
-    monkeypatch.setattr(training, "fit", spy)
+    monkeypatch.setattr(training, "fit_uncalibrated", spy)
     return seen
 
 

@@ -8,6 +8,7 @@ from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.provenance import provenance
 from roweisposes_cli.data import synthetic
 from roweisposes_cli.data.clips import Spans
+from roweisposes_cli.recognition.stage_files import open_features
 from roweisposes_cli.report import write_report
 from roweisposes_cli.report.timeline import MOST_LINES, marks_of, write_timeline_page
 from roweisposes_cli.workflows import stages
@@ -58,7 +59,7 @@ def test_an_evaluation_of_events_gets_its_figures_and_timelines(tmp_path, drawn,
     config, features = load_config("keyposes"), tmp_path / "features.npz"
     synthetic.generate_untrimmed(subjects=2, repeats=1).save(tmp_path / "clips.npz")
     stages.preprocess(tmp_path / "clips.npz", features, config)
-    stages.label_poses(stages.open_features(features, Choice()), None, tmp_path / "poses.parquet")
+    stages.label_poses(open_features(features, Choice()), None, tmp_path / "poses.parquet")
     inputs = artifacts.load_header(tmp_path / "poses.parquet")["fingerprint"]
     header = {"config": config.as_dict(), "inputs": inputs}
     columns = {"clip": ["s1"], "predicted": ["hop"], "action": [""], "start": [0.0], "end": [1.0]}

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from roweisposes_cli.core import provenance
-from roweisposes_cli.recognition import corpus
+from roweisposes_cli.features.motion import LinkMotion
 from roweisposes_cli.sweeps import plan, worker
 
 GRID = "--grid subspace.r2=0.5,0.9 --grid seed=0,1"
@@ -75,9 +75,9 @@ def test_equal_values_are_one_cell(sweep):
 
 
 def test_cells_share_their_early_stages(sweep, monkeypatch):
-    calls, describe = [], corpus.describe
-    monkeypatch.setattr(corpus, "describe", lambda *given: calls.append(1) or describe(*given))
-    sweep("--grid subspace.r2=0.5,0.9 --grid features.frames=10,12")
+    calls, describe = [], LinkMotion.describe
+    monkeypatch.setattr(LinkMotion, "describe", lambda *given: calls.append(1) or describe(*given))
+    sweep("--grid subspace.r2=0.5,0.9 --grid features.frames=10,12 --set features.examples=0")
     assert len(calls) == 2
 
 

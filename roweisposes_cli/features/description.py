@@ -1,0 +1,75 @@
+"""`Description`: the frames of some clips as vectors, and the sums that folds have in common."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
+from roweisposes_cli.core.resources import Memo
+from roweisposes_cli.preprocess.features import Features
+
+ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    clips: Features
+    values: Floats  # (n_rows, n_features), float32
+    offsets: Ints  # (n_clips + 1,): where each clip's rows start
+    frame: Ints  # (n_rows,): the nearest ingested frame of the row's clip
+    seconds: Floats | None = None  # (n_rows,): the time that a causal row judges
+    # (n_clips,): clips that folds keep together have one number.
+    groups: Ints | None = None
+    memo: Memo = field(default_factory=partial(Memo, 128), init=False)
+
+    @classmethod
+    def gather(cls, clips: Features, offsets: Ints, parts: Iterable[tuple[Floats, Ints]]) -> Self:
+        """From the values and frames of neighbouring rows, without holding them twice."""
+        values, frame, done = np.empty((0, 0), np.float32), np.empty(offsets[-1], np.int32), 0
+        for part, source in parts:
+            if not done:
+                values = np.empty((len(frame), part.shape[1]), np.float32)
+            rows = slice(done, done + len(part))
+            values[rows], frame[rows], done = part, source.ravel(), rows.stop
+        return cls(clips, values, offsets, frame)
+
+    @cached_property
+    def by_clip(self) -> Floats:
+        """(n_clips, n_frames, n_features): the values of resampled clips."""
+        return self.values.reshape(len(self.clips), -1, self.values.shape[1])
+
+    def rows_of(self, clips: Ints, step: int = 1) -> tuple[Ints, Ints]:
+        """Every `step`-th row of some clips, and where each clip's rows start among them."""
+        lengths = -((self.offsets[clips] - self.offsets[clips + 1]) // step)
+        within = step * ranges(np.zeros_like(lengths), lengths)
+        return np.repeat(self.offsets[clips], lengths) + within, offsets_of(lengths)
+
+    def rows_at(self, clip: Ints, frame: Ints) -> Ints:
+        """The rows that stand for ingested frames: themselves, unless clips were resampled."""
+        stride = 2 * (max(self.frame.max(), frame.max(initial=0)) + 1)
+        places = owners(self.offsets) * stride + self.frame
+        rows = np.interp(clip * stride + frame, places, np.arange(len(places)))
+        nearest: Ints = np.rint(rows).astype(int)
+        return nearest.clip(self.offsets[clip], self.offsets[clip + 1] - 1)
+
+    def moment_of_clips(self, clips: Ints) -> Floats:
+        """The sum of `x x'` over the rows of some clips. Each group's part is computed once."""
+        groups = np.zeros_like(clips) if self.groups is None else self.groups[clips]
+        moment = np.zeros((self.values.shape[1],) * 2, np.float32)
+        # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
+        for own in (clips[groups == group] for group in np.unique(groups)):
+            key: Hashable = ("moment", own.tobytes())
+            compute: Callable[[], Floats] = partial(self.moment_of_rows, self.rows_of(own)[0])
+            moment += self.memo.get(key, compute)
+        return moment
+
+    def moment_of_rows(self, rows: Ints) -> Floats:
+        """(n_features, n_features): the sum of `x x'` over some rows."""
+        moment = np.zeros((self.values.shape[1],) * 2, np.float32)
+        for block in blocks(len(rows), ROWS_AT_ONCE):
+            frames = self.values[rows[block]]
+            moment += frames.T @ frames
+        return moment

@@ -1,0 +1,29 @@
+"""A clip as a whole: statistics of its frames, which a frame-by-frame HMM cannot see."""
+
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats, Ints, blocks
+from roweisposes_cli.features.description import Description
+
+STATISTICS = 5
+
+
+def summaries(description: Description, clips: Ints) -> Floats:
+    """(len(clips), STATISTICS * n_features). Each clip's are computed once for all folds."""
+    return description.memo.get("summaries", lambda: _summarise(description.by_clip))[clips]
+
+
+def _summarise(clips: Floats) -> Floats:
+    """Each feature's mean, its two slowest cosine trends, its spread and its mean step."""
+    count, frames, width = clips.shape
+    phases = np.pi * (np.arange(frames) + 0.5) / frames
+    trends = (np.cos(np.outer(range(3), phases)) / frames).astype(np.float32)
+    statistics = np.zeros((count, STATISTICS, width), np.float32)
+    for block in blocks(count, 8):
+        some, own = clips[block], statistics[block]
+        np.matmul(trends, some, out=own[:, :3])
+        offsets = some - own[:, :1]
+        np.sqrt(trends[0] @ np.square(offsets, out=offsets), out=own[:, 3])
+        steps = np.subtract(some[:, 1:], some[:, :-1], out=offsets[:, 1:])
+        own[:, 4] = trends[0, 1:] @ np.abs(steps, out=steps)
+    return statistics.reshape(count, -1)
