@@ -1,5 +1,6 @@
 """From ingested clips to `Features`: chosen joints, repaired and aligned, frame for frame."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from roweisposes_cli.core.arrays import Bools, Floats, blocks, norms
 from roweisposes_cli.core.errors import UserError, counted, listing, log
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.data.missing import is_whole, missing_readings
+from roweisposes_cli.data.reach import unreachable
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.preprocess import align, people
 from roweisposes_cli.preprocess.features import Features
@@ -66,6 +68,8 @@ def preprocess(
     done, tally = 0, np.zeros(3, dtype=int)
     for block in clips.in_blocks(4000):
         points = _selected(block, present, rig)
+        if settings.plausible and settings.align != "causal":
+            _blank_unreachable(block, points, rig)
         rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
         if gaps.any():
             untracked = gaps.all(axis=(1, 2))
@@ -92,6 +96,12 @@ def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
             readings, ((0, 0), (0, 0), (0, len(absent)), (0, 0)), constant_values=np.nan
         )
     return people.most_active(shown.select(readings, rig.needed), clips.offsets, rig.people)
+
+
+def _blank_unreachable(clips: Clips, points: Floats, rig: Rig) -> None:
+    names = Skeleton(rig.needed, rig.people).names
+    wild = unreachable(replace(clips, frames=points.reshape(len(points), -1, 3), joints=names))
+    points[wild.reshape(points.shape[:3])] = np.nan
 
 
 def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
