@@ -12,6 +12,9 @@ Command = Callable[..., Any]
 
 PATH = click.Path(path_type=Path)
 
+sources_argument = click.argument(
+    "sources", type=PATH, metavar="SOURCE...", nargs=-1, required=True
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 pose_labels_option = click.option(
     "--pose-labels",

@@ -20,9 +20,9 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--format": {
         "metavar": "NAME",
-        "help": "table (CSV, TSV or Parquet), mediapipe, bvh, trc, ntu or npy; or a public data "
-        "set: utkinect, tst, msr-action3d, utd-mhad, florence3d, authors-utkinect, authors-tst, "
-        "authors-ucfkinect. [default: table, or what the extension says]",
+        "help": "table (CSV, TSV, Parquet or .xlsx), mediapipe, json, c3d, vicon, bvh, trc, ntu or "
+        "npy; or a public data set: utkinect, tst, msr-action3d, utd-mhad, florence3d, "
+        "authors-utkinect, authors-tst, authors-ucfkinect. [default: what the files show]",
     },
     "--pattern": {
         "metavar": "PATTERN",
@@ -31,7 +31,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--manifest": {
         "metavar": "FILE",
         "help": "Take labels from a table with the columns file, subject and action, and "
-        "optionally trial, start and end (seconds from the file's first frame).",
+        "optionally trial, count, start and end (seconds from the file's first frame).",
     },
     "--untrimmed": {
         "is_flag": True,
@@ -68,6 +68,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "WIDTHxHEIGHT",
         "help": "The video's size, for landmarks given as fractions of the image.",
     },
+    "--dims": {
+        "type": click.Choice(["2", "3"]),
+        "help": "Whether a joint's unnamed third value is a score (2) or a depth (3).",
+    },
+    "--yx": {"is_flag": True, "help": "Each joint gives y before x, as MoveNet does."},
     "--body": {
         "metavar": "ID",
         "help": "Read only the person with this id. Where there are no ids, 1 is the main person.",

@@ -9,7 +9,15 @@ from typing import Any
 import click
 
 from roweisposes_cli.cli import render
-from roweisposes_cli.cli.options import PATH, Command, claim, json_option, output_option, show
+from roweisposes_cli.cli.options import (
+    PATH,
+    Command,
+    claim,
+    json_option,
+    output_option,
+    show,
+    sources_argument,
+)
 from roweisposes_cli.cli.reading import reading_options
 from roweisposes_cli.core.errors import log
 
@@ -41,7 +49,7 @@ def _model_file(model: Path) -> Path:
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.argument("sources", type=PATH, metavar="SOURCE...", nargs=-1, required=True)
+@sources_argument
 @click.option("--reject", is_flag=True, help='Answer "none of these" for unfamiliar clips.')
 @table_option
 @reading_options
@@ -80,7 +88,7 @@ def predict(
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.argument("source", type=PATH)
+@sources_argument
 @event_options
 @table_option
 @click.option(
@@ -90,7 +98,7 @@ def predict(
 @json_option
 def spot(
     model: Path,
-    source: Path,
+    sources: tuple[Path, ...],
     output: Path | None,
     force: bool,
     report: Path | None,
@@ -107,12 +115,12 @@ def spot(
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
     outputs = {output: "events", report: "timeline"}
-    claim(force, outputs, _model_file(model), source, reading.get("manifest"))
+    claim(force, outputs, _model_file(model), *sources, reading.get("manifest"))
     recognizer = Recognizer.load(model)
     stream.loop_of(recognizer)
     log.info(f"Method: {recognizer.config.method}")
-    whole = {} if artifacts.is_artifact(source) else {"untrimmed": True}
-    clips = load_like(source, recognizer.origin.reading, **reading | whole)
+    whole = {} if all(map(artifacts.is_artifact, sources)) else {"untrimmed": True}
+    clips = load_like(sources, recognizer.origin.reading, **reading | whole)
     events = stream.spot(recognizer, clips, **options)
     if output:
         tabulate.write_rows(output, "events", stream.SPOT_COLUMNS, events)

@@ -35,7 +35,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 
 
 @click.command()
-@click.argument("source", type=PATH, metavar="SOURCE|SPEC.toml")
+@click.argument("sources", type=PATH, metavar="SOURCE...|SPEC.toml", nargs=-1, required=True)
 @click.option(
     "--grid",
     metavar="KEY=A,B,C",
@@ -60,7 +60,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 @reading_options
 @json_option
 def sweep(
-    source: Path,
+    sources: tuple[Path, ...],
     grid: dict[str, str],
     output: Path,
     pose_labels: Path | None,
@@ -84,18 +84,19 @@ def sweep(
         raise click.UsageError("--gather computes nothing, so it takes no --shard or --scheduler.")
     if options.scheduler == "":  # an unset variable must not start the work on a login node
         raise click.UsageError("--scheduler is empty. Give an address, as in tcp://HOST:8786.")
-    if source.suffix.lower() == ".toml":
+    source, *others = sources
+    if source.suffix.lower() == ".toml" and not others:
         if pose_labels or reading:
             raise click.UsageError(
                 "With a spec, pose labels and reading options go in its [[data]]."
             )
         planned = spec.plan_from_file(source, choice, axes)
     elif axes:
-        dataset = plan.Dataset(source.stem, source, pose_labels, reading)
+        dataset = plan.Dataset(source.stem, source, pose_labels, reading, tuple(others))
         planned = plan.make_plan([dataset], choice, plan.grid(axes))
     else:
         raise click.UsageError("Say what to sweep, as in --grid subspace.r2=0.5,0.9.")
-    summary = sweeps.sweep(planned, output, options, inputs=[source, choice.source])
+    summary = sweeps.sweep(planned, output, options, inputs=[*sources, choice.source])
     show(summary, as_json, render.sweep if summary["cells"] else lambda _: "This shard is empty.")
     if summary["failed"] and not options.dry_run:
         raise UserError(f"{counted(summary['failed'], 'cell')} failed. A rerun tries them again.")

@@ -18,6 +18,7 @@ from roweisposes_cli.cli.options import (
     pose_labels_option,
     report_option,
     show,
+    sources_argument,
 )
 from roweisposes_cli.cli.reading import reading_options
 from roweisposes_cli.core.errors import UserError, log
@@ -29,17 +30,19 @@ SYNTHETIC = "These clips are synthetic, so the figures say nothing about real re
 
 
 @click.command()
-@click.argument("source", type=PATH)
+@sources_argument
 @output_option("FILE", "The clips.npz to write.")
 @reading_options
 @json_option
-def ingest(source: Path, output: Path, force: bool, reading: dict[str, Any], as_json: bool) -> None:
-    """Read a file or folder of recordings into clips.npz."""
+def ingest(
+    sources: tuple[Path, ...], output: Path, force: bool, reading: dict[str, Any], as_json: bool
+) -> None:
+    """Read recordings into clips.npz, or add them to one."""
     from roweisposes_cli.readers import load_clips
     from roweisposes_cli.workflows import summaries
 
-    claim(force, {output: "clips"}, source, reading.get("manifest"))
-    clips = load_clips(source, **reading)
+    claim(force, {output: "clips"}, *sources, reading.get("manifest"))
+    clips = load_clips(sources, **reading)
     clips.save(output, force=force)
     show(summaries.counts(clips), as_json, render.counts)
 
@@ -118,8 +121,7 @@ def train(
 
 
 @click.command()
-@click.argument("source", type=PATH, metavar="FEATURES|SOURCE")
-@click.argument("poses", type=PATH, required=False)
+@click.argument("sources", type=PATH, metavar="FEATURES POSES | SOURCE...", nargs=-1, required=True)
 @click.option("--model", type=PATH, metavar="FILE", help="Score this model on the clips in SOURCE.")
 @output_option("DIR", "The folder for predictions.parquet and metrics.json.")
 @config_options
@@ -127,8 +129,7 @@ def train(
 @jobs_option
 @json_option
 def evaluate(
-    source: Path,
-    poses: Path | None,
+    sources: tuple[Path, ...],
     model: Path | None,
     output: Path,
     force: bool,
@@ -141,19 +142,19 @@ def evaluate(
 
     \b
     roweisposes evaluate features.npz poses.parquet -o DIR
-    roweisposes evaluate SOURCE --model model.npz -o DIR
+    roweisposes evaluate SOURCE... --model model.npz -o DIR
 
     Each subject is left out in turn. --set evaluate.split=5 makes five folds of subjects, and
     --set evaluate.split=[anna,ben] tests on those two.
     """
     from roweisposes_cli.workflows import stages
 
-    inputs = (source, poses, model, choice.source, reading.get("manifest"))
+    inputs = (*sources, model, choice.source, reading.get("manifest"))
     claim(force, stages.evaluation_outputs(output), *inputs)
-    if model and not poses:
-        metrics = stages.evaluate_model(model, source, reading, output, choice)
-    elif poses and not model and not reading:
-        metrics = stages.evaluate(source, poses, output, choice, jobs)
+    if model:
+        metrics = stages.evaluate_model(model, sources, reading, output, choice)
+    elif len(sources) == 2 and not reading:
+        metrics = stages.evaluate(sources[0], sources[1], output, choice, jobs)
     else:
         raise click.UsageError(
             "Give either FEATURES and POSES, or SOURCE with --model and any reading options."
@@ -162,7 +163,7 @@ def evaluate(
 
 
 @click.command()
-@click.argument("source", type=PATH)
+@sources_argument
 @output_option("DIR", "The folder for the model, each stage's file and the report.")
 @pose_labels_option
 @config_options
@@ -171,7 +172,7 @@ def evaluate(
 @jobs_option
 @json_option
 def run(
-    source: Path,
+    sources: tuple[Path, ...],
     output: Path,
     force: bool,
     pose_labels: Path | None,
@@ -190,10 +191,10 @@ def run(
     from roweisposes_cli.workflows import stages
 
     outputs = stages.run_outputs(output, report=not no_report)
-    kept = _already_in_place(output, source, choice)
+    kept = _already_in_place(output, sources, choice)
     outputs = {path: kind for path, kind in outputs.items() if path not in kept}
-    claim(force, outputs, source, pose_labels, choice.source, reading.get("manifest"))
-    read, config = partial(load_clips, source, **reading), choice.resolve()
+    claim(force, outputs, *sources, pose_labels, choice.source, reading.get("manifest"))
+    read, config = partial(load_clips, sources, **reading), choice.resolve()
     metrics = stages.run(read, pose_labels, output, config, jobs, report=not no_report, kept=kept)
     show(metrics, as_json, render.evaluation)
     _point_to(output)
@@ -222,7 +223,7 @@ def demo(
 
 
 @click.command()
-@click.argument("source", type=PATH, metavar="ARTIFACT|SOURCE")
+@click.argument("sources", type=PATH, metavar="ARTIFACT|SOURCE...", nargs=-1, required=True)
 @click.option(
     "--plot",
     type=PATH,
@@ -238,7 +239,7 @@ def demo(
 @reading_options
 @json_option
 def inspect(
-    source: Path,
+    sources: tuple[Path, ...],
     plot: Path | None,
     names: tuple[str, ...],
     force: bool,
@@ -250,10 +251,10 @@ def inspect(
 
     if names and not plot:
         raise click.UsageError("--clip says what --plot draws; add --plot FILE.")
-    claim(force, {plot: "plot"}, source, reading.get("manifest"))
-    summary, clips = summaries.inspect(source, reading)
+    claim(force, {plot: "plot"}, *sources, reading.get("manifest"))
+    summary, clips = summaries.inspect(sources, reading)
     if plot and clips is None:
-        raise UserError(f"--plot draws clips, but {source} is a {summary['kind']} file.")
+        raise UserError(f"--plot draws clips, but {sources[0]} is a {summary['kind']} file.")
     if plot and clips is not None:
         from roweisposes_cli.report.plot import plot_clips
 
@@ -262,10 +263,11 @@ def inspect(
     show(summary, as_json, render.evaluation if summary["kind"] == "metrics" else render.artifact)
 
 
-def _already_in_place(folder: Path, source: Path, choice: "Choice") -> list[Path]:
+def _already_in_place(folder: Path, sources: tuple[Path, ...], choice: "Choice") -> list[Path]:
     """The files of an earlier run that this one reads as they are, and so need not write."""
     from roweisposes_cli.core.outputs import same_file
 
+    source = sources[0] if len(sources) == 1 else None
     inputs = {"clips.npz": source, "config.toml": None if choice.settings else choice.source}
     return [folder / name for name, given in inputs.items() if same_file(folder / name, given)]
 

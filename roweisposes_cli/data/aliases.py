@@ -12,7 +12,7 @@ _CENTRAL = {
     "hip_center": "hipcentre centerhip spinebase pelvis hips midhip hipmid chip hip",
     "spine": "spinemid midspine spinenavel torso abdomen spine1 spine01 chest",
     "shoulder_center": "shouldercentre centershoulder spineshoulder midshoulder thorax",
-    "neck": "neck1 neck01",
+    "neck": "neck1 neck01 neckbase",
     "head": "",
     "nose": "",
 }
@@ -31,6 +31,11 @@ _SIDED = {
 } | dict.fromkeys(
     ("eye", "eye_inner", "eye_outer", "ear", "mouth", "pinky", "index", "heel", "small_toe"), ""
 )
+
+# The skin markers of Vicon's Plug-in Gait that lie on a joint, or nearest to it.
+_MARKERS = {"shoulder": "sho", "elbow": "elb", "wrist": "wra wrb", "hand": "fin"}
+_MARKERS |= {"hip": "asi", "knee": "kne", "ankle": "ank", "heel": "hee"}
+_CENTRAL_MARKERS = {"head": ["lfhd", "rfhd"], "neck": ["c7"]}
 
 # Animation rigs name a joint after the bone that starts there: Mixamo's LeftHand is the wrist.
 _RIG_ARM = {
@@ -136,11 +141,14 @@ def _spellings(present: set[str]) -> dict[str, list[str]]:
     if not has("wrist") and "torso" in present:  # OpenNI
         sided["wrist"] = "hand"
     central = {ours: [key(ours), *others.split()] for ours, others in _CENTRAL.items()}
+    if has("sho asi kne"):
+        sided |= {part: f"{sided[part]} {markers}" for part, markers in _MARKERS.items()}
+        central |= {part: central[part] + markers for part, markers in _CENTRAL_MARKERS.items()}
     limbs = {
         f"{side}_{part}": _with_side(side, parts) for side in SIDES for part, parts in sided.items()
     }
     for side in SIDES:  # a hand model's own wrist, where there is no body to give one
-        limbs[f"{side}_wrist"] += _with_side(side, "handwrist hand0")
+        limbs[f"{side}_wrist"] += _with_side(side, "handwrist")
     return central | limbs | _FINGERS
 
 
@@ -153,12 +161,12 @@ def _with_side(side: str, parts: str) -> list[str]:
 
 
 def _finger_spellings() -> dict[str, list[str]]:
-    """MediaPipe's hand, alone or with a side: THUMB_CMC, left_hand_thumb_cmc or left_hand_1."""
+    """MediaPipe's hand, alone or with a side: THUMB_CMC or left_hand_thumb_cmc."""
     spellings = {"wrist": ["wrist"]}
-    for number, joint in enumerate(HAND, 1):
+    for joint in HAND:
         names = dict.fromkeys([key(joint), key(joint).replace("finger", "")])
         spellings[joint] = list(names)
-        parts = " ".join([*names, *(f"hand{name}" for name in names), f"hand{number}"])
+        parts = " ".join([*names, *(f"hand{name}" for name in names)])
         spellings |= {f"{side}_{joint}": _with_side(side, parts) for side in SIDES}
     return spellings
 

@@ -2,7 +2,7 @@
 
 from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.data.aliases import key, our_names
-from roweisposes_cli.data.anatomy import HAND
+from roweisposes_cli.data.anatomy import HAND, SIDES
 
 
 def _side(side: str, parts: str) -> list[str]:
@@ -29,6 +29,16 @@ _OPENPOSE_REST = [
     *_side("left", _LEG),
     *("right_eye", "left_eye", "right_ear", "left_ear"),
 ]
+_HAND = ["wrist", *HAND]
+_HALPE = [*_COCO, "head", "neck", "hip", *_in_turn("big_toe small_toe heel")]
+
+# Both hands beside a body. A hand model has a wrist of its own.
+HANDS = [f"{side}_{joint}" for side in SIDES for joint in ("hand_wrist", *HAND)]
+
+
+def face(points: int) -> list[str]:
+    return [f"face_{number}" for number in range(points)]
+
 
 LAYOUTS: dict[str, list[str]] = {
     "kinect-v1": ["hip_center", "spine", "shoulder_center", "head", *_KINECT_LIMBS],
@@ -52,9 +62,15 @@ LAYOUTS: dict[str, list[str]] = {
         *("left_ear", "right_ear", "mouth_left", "mouth_right"),
         *_in_turn(f"{_ARM} pinky index thumb {_LEG} heel foot_index"),
     ],
-    "mediapipe-hand": ["wrist", *HAND],
+    "mediapipe-hand": _HAND,
     "coco": _COCO,
-    "halpe": [*_COCO, "head", "neck", "hip", *_in_turn("big_toe small_toe heel")],
+    "coco-wholebody": [*_COCO, *_left_then_right("big_toe small_toe heel"), *face(68), *HANDS],
+    "halpe": _HALPE,
+    "halpe-136": [*_HALPE, *face(68), *HANDS],
+    "mpii": [
+        *(*_side("right", _LEG)[::-1], *_side("left", _LEG), "pelvis", "thorax", "neck", "head"),
+        *(*_side("right", _ARM)[::-1], *_side("left", _ARM)),
+    ],
     "openpose-18": [*_OPENPOSE_TOP, *_OPENPOSE_REST],
     "openpose-25": [
         *_OPENPOSE_TOP,
@@ -81,6 +97,8 @@ _BY_KEY = {key(name): name for name in LAYOUTS} | {
     "azurekinect": "azure",
     "kinectazure": "azure",
     "blazepose": "mediapipe",
+    "movenet": "coco",
+    "yolo": "coco",
     "coco17": "coco",
     "halpe26": "halpe",
     "body25": "openpose-25",
@@ -97,6 +115,10 @@ def native_names(name: str) -> list[str]:
 def layout(name: str) -> tuple[str, ...]:
     """A layout's joints in file order, under our names."""
     return our_names(native_names(name))
+
+
+def has_layout(count: int) -> bool:
+    return count in map(len, LAYOUTS.values())
 
 
 def advice(*counts: int) -> str:

@@ -13,10 +13,26 @@ from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.limits import MAX_LINE_CHARACTERS, check_file
 
+NOT_UTF8 = 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").'
+_SIGNATURES = {
+    rb"PK\x03\x04": "a zip archive or a workbook. Unpack it, or give it its own ending",
+    rb"\x1f\x8b": "a gzip archive. Unpack it",
+    rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx or CSV",
+    rb"\x89HDF": "an HDF5 file, which is not read. Export it as CSV",
+    rb"\x80[\x02-\x05]": "a pickle, which could run code and is not read. Save it as CSV or .npy",
+    rb"MATLAB": "a MATLAB file. Those of public data sets are read with their --format",
+    rb"\x93NUMPY": "a NumPy array. Give --format npy",
+    rb"PAR1": "a Parquet file. Give it the ending .parquet",
+    rb"[\x01-\x08]P": "a C3D file. Give --format c3d",
+    rb"Kaydara FBX": "an FBX file, which is not read. Export it as BVH",
+    rb"....ftyp|RIFF|\x1aE\xdf\xa3|\xff\xd8\xff|\x89PNG": "a video or a picture, not keypoints",
+}
+
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    """Check a file that the block reads, and put its name before any complaint."""
+def blaming(path: Path, name: object = None) -> Iterator[None]:
+    """Check a file that the block reads, and put its path or `name` before any complaint."""
+    name = name or path
     try:
         if path.is_dir():
             raise UserError("this is a folder, not a file.")
@@ -24,20 +40,28 @@ def blaming(path: Path) -> Iterator[None]:
         yield
     except UserError as error:
         joiner = "," if re.match(r"(line|row|frame) \d", str(error)) else ":"
-        raise UserError(f"{path}{joiner} {error}") from error
+        raise UserError(f"{name}{joiner} {error}") from error
     except UnicodeDecodeError as error:
-        raise UserError(
-            f'{path}: this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8"), '
-            "or name its format with --format."
-        ) from error
+        raise UserError(f"{name}: {_not_text(path)}") from error
     except OSError as error:
-        raise UserError(f"{path}: {error.strerror or error}.") from error
+        raise UserError(f"{name}: {error.strerror or error}.") from error
     except MemoryError as error:
-        raise UserError(f"{path}: it holds, or claims to, more than fits in memory.") from error
+        raise UserError(f"{name}: it holds, or claims to, more than fits in memory.") from error
 
 
-def lines(path: Path) -> Iterator[str]:
-    with path.open(encoding="utf-8-sig") as file:
+def _not_text(path: Path) -> str:
+    """What a file is that could not be read as UTF-8."""
+    with path.open("rb") as file:
+        start = file.read(512)
+    for signature, what in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return f"this is {what}."
+    is_text = b"\0" not in start or start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return NOT_UTF8 if is_text else "this is a binary file of a kind that is not read."
+
+
+def lines(path: Path, errors: str = "strict") -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors=errors) as file:
         for number in count(1):
             line = file.readline(MAX_LINE_CHARACTERS + 1)
             if len(line) > MAX_LINE_CHARACTERS:

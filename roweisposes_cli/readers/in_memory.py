@@ -17,10 +17,10 @@ from roweisposes_cli.readers.gather import gather
 from roweisposes_cli.readers.kinds import is_flat, kind_of
 from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.options import Options, checked
-from roweisposes_cli.readers.posture import report_posture, up_axis
+from roweisposes_cli.readers.posture import report_posture, starting_axis
 from roweisposes_cli.readers.recording import Recording
 
-_AXES_AND_UNITS = ("up", "mirrored", "units", "image_size")
+_AXES_AND_UNITS = ("up", "mirrored", "units", "image_size", "dims", "yx")
 
 
 @each_note_once()
@@ -70,13 +70,14 @@ def from_arrays(
     if others:
         raise UserError(f"The arrays mix {kind} and {others[0]} coordinates. Give one kind.")
     clips = gather(recordings, kind, given)
-    if not options.up and up_axis(clips, convention) == "y" != convention.up:
+    if not options.up and convention.up == "-y" == starting_axis(clips):
         raise UserError(
             "This skeleton's y points down, but the arrays have y up. If they are the frames of "
             "Clips, give skeleton=clips.joints. If the people are upside down, give "
             f"{_as_typed({'up': convention.up})}."
         )
-    report_posture(clips, convention, _as_typed)
+    is_open = is_layout and not (options.up or options.yx or remembered)
+    report_posture(clips, convention, _as_typed, order_is_open=is_open)
     return clips
 
 

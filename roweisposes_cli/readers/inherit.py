@@ -14,7 +14,10 @@ def settle(given: dict[str, Any], remembered: Mapping[str, Any], by_extension: s
     """Given options win. A change of format drops those that described the old one."""
     old = remembered.get("format", "table")
     # Tables and public data sets share their extensions, so there the model knows better.
-    name = given.get("format", old if by_extension == "table" else by_extension)
+    is_open = by_extension == "table" and not format_named(old).is_detected
+    name = given.get("format", old if is_open else by_extension)
+    if (name, by_extension) == ("mediapipe", "json"):  # its landmarks come in either container
+        name = "json"
     refuse_unused(name, given)
     reused = {
         option: value

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,7 @@ from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.clips import Clips, Coordinates
 from roweisposes_cli.readers import sources
 from roweisposes_cli.readers.files import blaming
-from roweisposes_cli.readers.formats import FORMATS
+from roweisposes_cli.readers.formats import FORMATS, format_of
 from roweisposes_cli.readers.gather import gather
 from roweisposes_cli.readers.inherit import settle
 from roweisposes_cli.readers.kinds import kind_of
@@ -35,34 +35,52 @@ class _File(NamedTuple):
     kind: Coordinates | None
 
 
-def read_source(source: Path, given: dict[str, Any], remembered: Mapping[str, Any]) -> Clips:
-    found = sources.all_files(source)
-    if manifest := given.get("manifest"):
-        found = [path for path in found if path.resolve() != Path(manifest).resolve()]
-    options = settle(given, remembered, sources.format_by_extension(found))
+class _Item(NamedTuple):
+    """One file to read or, where each file is a frame, a series of them."""
+
+    source: Path
+    files: list[Path]
+    is_series: bool = False
+    has_own_folder: bool = False
+
+
+def read_sources(
+    found: Mapping[Path, list[Path]], given: dict[str, Any], remembered: Mapping[str, Any]
+) -> Clips:
+    """found: the files of each source. They are read together, in one format."""
+    files = [path for paths in found.values() for path in paths]
+    options = settle(given, remembered, sources.format_by_extension(files))
     with each_note_once():
         try:
-            return _Reading(source, options).clips(found, _recorded(options, given))
+            clips = _Reading(found, options).clips(_recorded(options, given))
         except UserError as error:
-            hint = sources.format_hint(found, options.format)
-            if "format" in options.inherited and FORMATS[options.format].module != "formats.table":
+            hint = sources.format_hint(files, options.format)
+            if "format" in options.inherited and FORMATS[options.format].module.startswith(
+                "public"
+            ):
                 hint = f"\nThe model reads {options.format} files. For a CSV, give --format table."
             raise UserError(f"{error}{hint}") from error
+    options.refuse_idle()
+    return clips
 
 
 class _Reading:
-    def __init__(self, source: Path, options: Options) -> None:
-        self.source, self.options = source, options
+    def __init__(self, found: Mapping[Path, list[Path]], options: Options) -> None:
+        self.source, self.options, self.format = listing(found), options, FORMATS[options.format]
         self.pattern = Pattern(options.pattern) if options.pattern else None
         self.manifest: Manifest | None = None
         self.entries: dict[Path, list[Entry]] = {}
         self.complaints: list[str] = []
+        self.items: dict[Path, _Item] = {}
+        for source, files in found.items():
+            self.items |= self._items(source, self._chosen(source, files))
+        self.names = self._names()
 
-    def clips(self, found: list[Path], reading: dict[str, Any]) -> Clips:
+    def clips(self, reading: dict[str, Any]) -> Clips:
         files = {}
-        for path in self._with_manifest(self._chosen(found)):
+        for path in self._with_manifest(list(self.items)):
             try:
-                with blaming(path):
+                with blaming(self.items[path].files[0], self._place(path)):
                     file = self._read(path)
             except UserError as error:
                 self.complaints.append(str(error))
@@ -72,37 +90,76 @@ class _Reading:
         kind = self._drop_odd_ones(files)
         self._complain(bool(files))
         recordings = [recording for file in files.values() for recording in file.recordings]
-        clips = gather(recordings, kind, reading)
-        if self.options.gives("image_size") and kind not in ("image", "2d"):
+        clips, options = gather(recordings, kind, reading), self.options
+        if options.gives("image_size") and kind not in ("image", "2d"):
             raise UserError(f"--image-size is for image landmarks, but these are {kind}.")
-        report_posture(clips, recordings[0].convention)
+        is_open = options.gives("skeleton") and not (options.up or options.yx)
+        report_posture(clips, recordings[0].convention, order_is_open=is_open)
         return clips
 
-    def _chosen(self, found: list[Path]) -> list[Path]:
-        if not self.source.is_dir():
+    def _chosen(self, source: Path, found: list[Path]) -> list[Path]:
+        if not source.is_dir():
             return found
         suffix = self.pattern.suffix if self.pattern else ""
         paths = [path for path in found if path.suffix.lower() == suffix != ""]
         if not paths or "pattern" in self.options.inherited:
             paths = sources.recordings_among(found, self.options.format) or paths
         if not paths:
-            raise UserError(
-                f"{self.source} has no files like {FORMATS[self.options.format].example}."
-            )
-        if self.pattern and self.options.gives("pattern"):
-            self._report_other_endings(self.pattern, found, paths)
+            raise UserError(f"{source} has no files like {self.format.example}.")
+        self._report_left_out(source, found, paths)
         return paths
 
-    def _report_other_endings(self, pattern: Pattern, found: list[Path], read: list[Path]) -> None:
-        """A file beside a recording of the same name, such as its video, is no loss."""
-        stems = {path.with_suffix("") for path in read}
-        others = (path for path in found if path.with_suffix("") not in stems)
-        names = (sources.relative_name(path, self.source) for path in others)
-        if missed := [name for name in names if pattern.fits_but_for_ending(name)]:
+    def _report_left_out(self, source: Path, found: list[Path], read: list[Path]) -> None:
+        """Name the files that another pattern or format would read."""
+        stems, chosen = {path.with_suffix("") for path in read}, set(read)
+        missed, readable = [], []
+        for path in (path for path in found if path not in chosen):
+            name = sources.relative_name(path, source)
+            # A file beside a recording of the same name, such as its video, is no loss.
+            is_alone = self.options.gives("pattern") and path.with_suffix("") not in stems
+            if is_alone and self.pattern and self.pattern.fits_but_for_ending(name):
+                missed.append(name)
+            elif self.format.is_detected and path.suffix.lower() != ".txt" and format_of(path):
+                readable.append(name)
+        if missed:
             log.warning(
                 f"Left out {counted(len(missed), 'file')} with another ending than --pattern's: "
                 f"{listing(missed)}."
             )
+        if readable:
+            log.warning(
+                f"Left out {counted(len(readable), 'file')} of another kind than the rest: "
+                f"{listing(readable)}. To read them too, name them as further sources."
+            )
+
+    def _items(self, source: Path, paths: list[Path]) -> dict[Path, _Item]:
+        find_series = getattr(self.format.reader, "series", None)
+        series = find_series(paths) if find_series and source.is_dir() else {}
+        name_of = {path: name for name, files in series.items() for path in files}
+        wholes = list(dict.fromkeys(name_of.get(path, path) for path in paths))
+        in_folder = Counter(path.parent for path in wholes)
+        return {
+            path: _Item(source, series[path], True, in_folder[path.parent] == 1)
+            if path in series
+            else _Item(source, [path])
+            for path in wholes
+        }
+
+    def _place(self, path: Path) -> Path:
+        item = self.items[path]
+        if not item.is_series:
+            return path
+        return path.parent if item.has_own_folder else path.with_stem(f"{path.stem}*")
+
+    def _names(self) -> dict[Path, str]:
+        """Each item's path within its source, or its whole path if another source has that too."""
+        names = {}
+        for path, item in self.items.items():
+            is_folder = item.has_own_folder and path.parent != item.source
+            whole = path.parent.with_name(path.parent.name + path.suffix) if is_folder else path
+            names[path] = sources.relative_name(whole, item.source)
+        uses = Counter(names.values())
+        return {path: name if uses[name] == 1 else path.as_posix() for path, name in names.items()}
 
     def _with_manifest(self, paths: list[Path]) -> list[Path]:
         if not self.options.manifest:
@@ -110,7 +167,7 @@ class _Reading:
         from roweisposes_cli.readers.manifest import Manifest
 
         self.manifest = Manifest(Path(self.options.manifest), self.complaints)
-        names = {path: sources.relative_name(path, self.source) for path in paths}
+        names = self.names
         self.entries = self.manifest.assign(names)
         if unlisted := [names[path] for path in paths if path not in self.entries]:
             log.warning(
@@ -120,13 +177,16 @@ class _Reading:
         return [path for path in paths if path in self.entries]
 
     def _read(self, path: Path) -> _File:
-        name = sources.relative_name(path, self.source)
-        labels = self._labels_in_name(path, name)
-        recordings = FORMATS[self.options.format].read(path, self.options)
+        item, reader, labels = self.items[path], self.format.reader, self._labels_in_name(path)
+        recordings: list[Recording] = (
+            reader.read_series(item.files, self.options)
+            if item.is_series
+            else reader.read(path, self.options)
+        )
         if recordings and not any((np.abs(each.frames) > 0).any() for each in recordings):
             raise UserError(
-                "nobody is tracked in it: every joint is at 0 or lacks a coordinate in every "
-                "frame. Check the export."
+                "nobody is tracked in it: in every frame, each joint is at 0, lacks a coordinate "
+                "or has a score near 0. Check the export."
             )
         kinds = (kind_of(each.frames, each.convention, self.options) for each in recordings)
         kind = next(filter(None, kinds), None)
@@ -134,22 +194,24 @@ class _Reading:
         if self.manifest:
             recordings = self.manifest.apply(self.entries[path], recordings, self.options.untrimmed)
         for recording in recordings:
-            recording.file = name.removesuffix(path.suffix)
+            recording.file = self.names[path].removesuffix(path.suffix)
         return _File(recordings, kind)
 
-    def _labels_in_name(self, path: Path, name: str) -> dict[str, str]:
+    def _labels_in_name(self, path: Path) -> dict[str, str]:
         if not self.pattern:
             return {}
-        if path == self.source:
-            name = "/".join(path.parts[-1 - self.pattern.text.count("/") :])
-        if "pattern" in self.options.inherited:
-            with suppress(UserError):
-                return self.pattern.labels(name) or {}
+        item, is_inherited = self.items[path], "pattern" in self.options.inherited
+        names = [sources.relative_name(each, item.source) for each in (path, item.files[0])]
+        if path == item.source:
+            names = ["/".join(path.parts[-1 - self.pattern.text.count("/") :])]
+        for name in (self.names[path], *names) if item.is_series else names[:1]:
+            with suppress(UserError) if is_inherited else nullcontext():
+                if (labels := self.pattern.labels(name)) is not None:
+                    return labels
+        if is_inherited:
             return {}
-        if (labels := self.pattern.labels(name)) is None:
-            start = "" if path == self.source else f", which starts inside SOURCE ({self.source})"
-            raise UserError(f"it does not fit --pattern {self.pattern.text}{start}. Change either.")
-        return labels
+        start = "" if path == item.source else f", which starts inside SOURCE ({item.source})"
+        raise UserError(f"it does not fit --pattern {self.pattern.text}{start}. Change either.")
 
     def _drop_odd_ones(self, files: dict[Path, _File]) -> Coordinates:
         """Keep the files with the commonest joints and kind of coordinates, and return that."""

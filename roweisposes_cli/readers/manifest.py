@@ -73,6 +73,10 @@ class Manifest:
             whole = label(path.absolute().as_posix()).casefold()
             for tail in {*_tails(whole), *_tails(whole.removesuffix(path.suffix.casefold()))}:
                 loose[tail].append(path)
+            # A folder of frames goes by the folder's name.
+            name = label(names[path]).casefold()
+            for tail in _tails(name.removesuffix(path.suffix.casefold())):
+                loose[tail] += [] if path in loose[tail][-1:] else [path]
         relative = {name.casefold(): paths for name, paths in exact.items()}
 
         assigned = defaultdict(list)

@@ -26,9 +26,9 @@ def report_ignored(where: str, columns: Iterable[str], kept: Collection[str]) ->
 
 
 @contextmanager
-def each_note_once() -> Iterator[None]:
+def each_note_once(said: set[str] | None = None) -> Iterator[None]:
     """Keep a note that holds for every file from being told for each."""
-    said: set[str] = set()
+    said = set() if said is None else said
 
     def is_new(record: LogRecord) -> bool:
         new = record.getMessage() not in said

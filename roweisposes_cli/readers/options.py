@@ -14,6 +14,11 @@ UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 METRES = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 DEFAULT_FPS = 30.0
 MIN_FPS, MAX_FPS = 0.01, 100_000
+_IDLE_BECAUSE = {
+    "fps": "the recordings have times of their own",
+    "skeleton": "the recordings name their joints",
+    "dims": "the recordings say which values are coordinates",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,26 @@ class Options:
     fps: float | None = None
     image_size: list[int] | None = None
     body: str | None = None
+    dims: int | None = None
+    yx: bool = False
     skip_bad: bool = False
     # Options taken over from a model. They need not apply to the source at hand.
     inherited: frozenset[str] = frozenset()
+    used: set[str] = field(default_factory=set, compare=False)  # see `use`
+
+    def use(self, name: str) -> Any:
+        """An option that only some files need. It is an error if none of a source's does."""
+        self.used.add(name)
+        return getattr(self, name)
+
+    def rate(self) -> float:
+        """Frames a second, for a file that does not say."""
+        return float(self.use("fps") or DEFAULT_FPS)
+
+    def refuse_idle(self) -> None:
+        for name, reason in _IDLE_BECAUSE.items():
+            if self.gives(name) and name not in self.used:
+                raise UserError(f"{flag(name)} would do nothing: {reason}. Leave it out.")
 
     def gives(self, name: str) -> bool:
         """Whether the user gave this option for the source at hand."""
@@ -41,12 +63,12 @@ class Options:
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were given, each in its one JSON form."""
-    known = [option.name for option in fields(Options) if option.name != "inherited"]
+    known = [option.name for option in fields(Options) if option.name not in ("inherited", "used")]
     given = {}
     for name, value in options.items():
         if name not in known:
             raise UserError(f"{name} is not a reading option. {suggestion(name, known)}")
-        if value is None or value == {} or (name in ("untrimmed", "skip_bad") and not value):
+        if value is None or value == {} or (name in ("untrimmed", "skip_bad", "yx") and not value):
             continue
         try:
             given[name] = _FORMS.get(name, bool)(value)
@@ -115,5 +137,6 @@ _FORMS: dict[str, Any] = {
     "up": lambda axis: _one_of(UP_AXES, axis),
     "units": lambda unit: _one_of(METRES, unit),
     "fps": _fps,
+    "dims": lambda count: int(_one_of(("2", "3"), count)),
     "image_size": _image_size,
 }

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Bools, Floats, Ints, norms
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, blocks, norms
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.missing import extents
 
@@ -60,6 +60,9 @@ class Follower:
                 self._last[person] = time, poses[place]
         return people
 
+    def forget(self, track: Hashable) -> None:
+        self._person_of.pop(track, None)
+
     def _match(self, time: float, poses: Floats, known: list[int]) -> list[int]:
         people = [person if known.count(person) == 1 else -1 for person in known]
         if self._last:
@@ -88,28 +91,33 @@ def follow(poses: Floats, frame: Ints, times: Floats, ids: Sequence[Hashable] | 
         changes = sum(before != after for before, after in pairwise(ids or ()))
         if changes < max(1, len(set(ids or ()))):
             return np.zeros(len(frame), dtype=int)
-    if ids is None:
-        ids = _steady_ids(poses, starts)
+    steady = _steady_ids(poses, starts, ids)
     follower, people = Follower(), []
     bounds = pairwise([*starts.tolist(), len(frame)])
     for time, (start, stop) in zip(times[frame[starts]].tolist(), bounds, strict=True):
-        people += follower.number(time, poses[start:stop], ids[start:stop])
+        people += follower.number(time, poses[start:stop], steady[start:stop])
     return np.array(people)
 
 
-def _steady_ids(poses: Floats, starts: Ints) -> list[int]:
-    """Ids that last while a pose keeps its place in the list and hardly moves.
+def _steady_ids(poses: Floats, starts: Ints, ids: Sequence[Hashable] | None) -> list[int]:
+    """Ids that last while the pose under a tracker's id makes no jump.
 
-    They only save time: most frames then need no matching.
+    Many a `person` column is only the place in the tracker's list. Without ids that place is
+    used, while the pose hardly moves: most frames then need no matching.
     """
-    counts = np.diff(starts, append=len(poses))
-    before = np.arange(len(poses)) - np.repeat(np.r_[0, counts[:-1]], counts)
-    steady = np.repeat(np.diff(counts, prepend=0) == 0, counts)
-    steady &= apart(poses, poses[before]) < SAME_POSE
-    ids = list(range(len(poses)))
-    for row, earlier in zip(np.flatnonzero(steady).tolist(), before[steady].tolist(), strict=True):
-        ids[row] = ids[earlier]
-    return ids
+    places = np.arange(len(poses)) - np.repeat(starts, np.diff(starts, append=len(poses)))
+    latest: dict[Hashable, int] = {}
+    before = []
+    for row, each in enumerate(ids or places.tolist()):
+        before.append(latest.get(each, row))
+        latest[each] = row
+    steady = list(range(len(poses)))
+    for rows in blocks(len(poses), 10_000):
+        distances = apart(poses[rows], poses[before[rows]])
+        goes_on = ~(distances > LONGEST_STEP) if ids else distances < SAME_POSE
+        for row in (rows.start + np.flatnonzero(goes_on)).tolist():
+            steady[row] = steady[before[row]]
+    return steady
 
 
 def side_by_side(names: Sequence[str]) -> dict[str, dict[str, int]]:

@@ -8,11 +8,13 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.data.clips import Coordinates
-from roweisposes_cli.readers.convention import HugeCoordinate
+from roweisposes_cli.readers.convention import Convention, HugeCoordinate
 from roweisposes_cli.readers.formats import FORMATS, table
 from roweisposes_cli.readers.inherit import settle
 from roweisposes_cli.readers.kinds import is_flat, kind_of
-from roweisposes_cli.readers.options import DEFAULT_FPS, checked, flag
+from roweisposes_cli.readers.notes import each_note_once
+from roweisposes_cli.readers.options import DEFAULT_FPS, Options, checked, flag
+from roweisposes_cli.readers.people import is_seen
 from roweisposes_cli.readers.scene import Scene, Timed
 from roweisposes_cli.readers.sheets import clock, unnamed
 from roweisposes_cli.readers.sheets.cells import label, number
@@ -48,12 +50,15 @@ class RowParser:
         self._names = [label(cell) for cell in without_empty_end(cells)]
         self._width = len(cells)
         try:
-            if unnamed.only_counts(self._names):
+            self._is_unnamed = unnamed.only_counts(self._names)
+            if self._is_unnamed:
                 self._names = unnamed.name_columns(self._names, [], settled)
             self._columns = match_columns(self._names)
             if not self._columns.joints:
                 raise UserError("a stream needs one row for each frame, not for each joint.")
-            self._convention = table.convention_of(self._columns.joints, self._columns, settled)
+            self._said: set[str] = set()
+            with each_note_once(self._said):
+                self._convention = self._convention_for(settled, None)
         except UserError as error:
             raise UserError(f"The stream's header: {error}") from None
 
@@ -99,14 +104,22 @@ class RowParser:
         if len(cells) < len(self._names) or any(map(str.strip, cells[self._width :])):
             raise UserError(f"{len(cells)} cells where {len(self._names)} belong.")
         values = [number(cells[place], self._names[place]) for place in self._columns.numbers]
+        pose = self._columns.by_joint(np.array([values]))
+        if not self.anyone_seen and is_seen(pose[..., :2]):  # its values may tell more than names
+            with each_note_once(self._said):
+                self._convention = self._convention_for(self._settled, pose)
         try:
-            frames, _ = self._convention.readings(self._columns.by_joint(np.array([values])))
+            frames, _ = self._convention.readings(pose)
         except HugeCoordinate as error:
             raise UserError(error.cause) from None
         time = self._time(cells[self._columns.roles[self._clock]]) if self._clock else None
         if not self.anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
             self.anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
+
+    def _convention_for(self, options: Options, values: Floats | None) -> Convention:
+        columns = self._columns
+        return table.convention_of(columns.joints, columns, options, values, self._is_unnamed)
 
     def _time(self, cell: str) -> float | None:
         if self._clock == "frame" and self._first_stamp is None and not clock.is_count(cell):
@@ -121,7 +134,7 @@ class RowParser:
             if not self._early_stamps or stamp > self._early_stamps[-1]:
                 self._early_stamps.append(stamp)
             sure = len(self._early_stamps) == _STAMPS_FOR_UNIT
-            ticks = clock.ticks_a_second(np.diff(self._early_stamps), quiet=not sure)
+            ticks = clock.ticks_a_second(np.diff(self._early_stamps), self._settled, quiet=not sure)
             self._ticks_a_second = ticks if sure else None
         return elapsed / (ticks or 1.0)
 

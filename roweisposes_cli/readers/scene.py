@@ -6,7 +6,15 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import log
-from roweisposes_cli.readers.people import OTHER_PERSON, Follower, apart, is_seen, movement, staying
+from roweisposes_cli.readers.people import (
+    LONGEST_STEP,
+    OTHER_PERSON,
+    Follower,
+    apart,
+    is_seen,
+    movement,
+    staying,
+)
 
 Timed = tuple[float | None, Floats]  # seconds, if known, and (people, joints, 3) positions
 
@@ -28,6 +36,7 @@ class Scene:
         self._poses: list[tuple[str | None, Floats]] = []
         self._expected, self._is_given = 0, False
         self._recent: deque[tuple[float, dict[int, Floats]]] = deque()
+        self._pose_of: dict[str | None, Floats] = {}
         self._shown: list[int] = []
         self._judged_at, self._is_crowded, self._told = -np.inf, False, False
 
@@ -68,6 +77,10 @@ class Scene:
     def _followed(self, time: float, seen: list[tuple[str | None, Floats]]) -> dict[int, Floats]:
         poses, ids = np.array([pose for _, pose in seen]), [body for body, _ in seen]
         self._is_crowded |= len(seen) > 1
+        for body, pose in seen if self._is_crowded else ():
+            if apart(pose, self._pose_of.get(body, pose)) > LONGEST_STEP:
+                self._follower.forget(body)  # the id has passed to someone else
+            self._pose_of[body] = pose
         # Until two are seen at once there is one person, however far the pose jumps.
         known = ids if self._is_crowded else ["" for _ in ids]
         people = self._follower.number(time, poses, known)

@@ -2,14 +2,14 @@
 
 import os
 import re
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 from roweisposes_cli.core.artifacts import is_artifact
 from roweisposes_cli.core.errors import UserError, listing, log
-from roweisposes_cli.readers.formats import FORMATS
+from roweisposes_cli.readers.formats import FORMATS, format_of
 
-_BY_EXTENSION = ("table", "bvh", "trc", "ntu", "npy")
 # How the tables of `predict -o` and `spot -o` start.
 _OUR_HEADER = re.compile(rb"clip[,\t](predicted[,\t]confidence|action[,\t]group[,\t]start)[,\t]")
 
@@ -42,13 +42,15 @@ def all_files(source: Path) -> list[Path]:
     return sorted(found, key=_natural)
 
 
-def belongs(path: Path, format_name: str) -> bool:
-    return bool(re.fullmatch(FORMATS[format_name].files, path.name, re.IGNORECASE))
-
-
 def recordings_among(files: list[Path], format_name: str) -> list[Path]:
     """The format's files. Beside other tables, .txt files are taken for notes."""
-    own = [path for path in files if belongs(path, format_name)]
+    own = [path for path in files if FORMATS[format_name].fits_name(path)]
+    # Other files may share the ending, as a config.json beside keypoints does.
+    if FORMATS[format_name].content:
+        strays = dict.fromkeys(path for path in own if not FORMATS[format_name].fits(path))
+        if strays and len(strays) < len(own):
+            log.info(f"Passed over what does not look like {format_name} data: {listing(strays)}.")
+            own = [path for path in own if path not in strays]
     notes = [path.name for path in own if path.suffix.lower() == ".txt"]
     if 0 < len(notes) < len(own):
         log.info(f"Passed over {listing(notes)}. To read .txt files, name them with --pattern.")
@@ -57,17 +59,22 @@ def recordings_among(files: list[Path], format_name: str) -> list[Path]:
 
 
 def format_by_extension(files: list[Path]) -> str:
-    """The format that most of the files' extensions name. Notes in .txt files do not count."""
-    files = [path for path in files if path.suffix.lower() != ".txt"]
-    counts = {name: sum(belongs(path, name) for path in files) for name in _BY_EXTENSION}
-    return max(counts, key=counts.__getitem__)
+    """The format of most of the files. Notes in .txt files do not count beside others."""
+    counts = Counter(
+        filter(None, (format_of(path) for path in files if path.suffix.lower() != ".txt"))
+    )
+    if not counts and files:  # a file that is empty or damaged still has its ending
+        named = (name for name in FORMATS if FORMATS[name].is_detected)
+        by_name = next((name for name in named if FORMATS[name].fits_name(files[0])), "table")
+        return format_of(files[0]) or by_name
+    return max(FORMATS, key=counts.__getitem__)
 
 
 def format_hint(files: list[Path], tried: str) -> str:
     """A sentence that names another format whose files these seem to be, if there is one."""
     particular = [name for name in FORMATS if FORMATS[name].module != "formats.table"]
-    fitting = [name for name in particular if any(belongs(path, name) for path in files[:100])]
-    return f" The names suggest --format {fitting[0]}." if fitting and tried not in fitting else ""
+    fitting = [name for name in particular if any(FORMATS[name].fits(path) for path in files[:100])]
+    return f" The files suggest --format {fitting[0]}." if fitting and tried not in fitting else ""
 
 
 def relative_name(path: Path, source: Path) -> str:

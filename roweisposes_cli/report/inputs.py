@@ -13,7 +13,7 @@ from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.evaluation.metrics import Metrics
-from roweisposes_cli.readers import load_clips
+from roweisposes_cli.readers import is_stored, load_clips
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Recognizer
 from roweisposes_cli.recognition.splits import Fold, make_split
@@ -63,10 +63,11 @@ def _cross_validated(files: Mapping[str, Path], metrics: Metrics, _: pd.DataFram
 
 
 def _scored_model(files: Mapping[str, Path], metrics: Metrics, predictions: pd.DataFrame) -> Inputs:
-    recognizer, source = Recognizer.load(files["model"]), files["source"]
-    reading: dict[str, Any] = {} if source.suffix.lower() == ".npz" else metrics["reading"]
-    clips = load_clips(source, **reading)
-    check_unchanged(source, same=clips.fingerprint == metrics["inputs"])
+    recognizer = Recognizer.load(files["model"])
+    sources = [path for role, path in files.items() if role.startswith("source")]
+    reading: dict[str, Any] = {} if all(map(is_stored, sources)) else metrics["reading"]
+    clips = load_clips(sources, **reading)
+    check_unchanged(sources[0], same=clips.fingerprint == metrics["inputs"])
     if recognizer.config.live:
         return Inputs(Corpus(recognizer.prepare(clips)), recognizer.config, None, [])
     # A model has no fingerprint, but another one would give other answers.

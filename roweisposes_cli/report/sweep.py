@@ -160,7 +160,8 @@ def _score(cells: Seeds, metric: str) -> float:
 
 def _studies(folder: Path, source: Value, configs: Mapping[Point, Config]) -> dict[Point, Study]:
     labels = source["pose_labels"] and folder / source["pose_labels"]
-    dataset = Dataset(source["name"], folder / source["source"], labels, source["reading"])
+    more = tuple(folder / name for name in source.get("more_sources", ()))
+    dataset = Dataset(source["name"], folder / source["source"], labels, source["reading"], more)
     check_unchanged(dataset.source, same=dataset.fingerprint == source["fingerprint"])
     clips, corpora, studies = sample_of(dataset.clips, _CLIPS_EMBEDDED), {}, {}
     for point, config in configs.items():

@@ -31,14 +31,16 @@ class Dataset:
     source: Path
     pose_labels: Path | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+    more_sources: tuple[Path, ...] = ()
 
     @property
     def files(self) -> list[Input]:
-        return [self.source, self.pose_labels, self.reading.get("manifest")]
+        return [self.source, *self.more_sources, self.pose_labels, self.reading.get("manifest")]
 
     @cached_property
     def clips(self) -> Clips:
-        return load_clips(self.source, pose_labels=self.pose_labels, **self.reading)
+        sources = [self.source, *self.more_sources]
+        return load_clips(sources, pose_labels=self.pose_labels, **self.reading)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -56,6 +56,7 @@ def _source(dataset: Dataset, folder: Path) -> dict[str, Any]:
     return {
         "name": dataset.name,
         "source": relative(dataset.source),
+        "more_sources": [relative(path) for path in dataset.more_sources],
         "pose_labels": relative(dataset.pose_labels),
         # A clips.npz remembers how it was read, but takes no options to be read again.
         "reading": dataset.clips.reading if dataset.reading else {},

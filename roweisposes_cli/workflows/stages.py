@@ -20,7 +20,7 @@ from roweisposes_cli.evaluation.metrics import Metrics
 from roweisposes_cli.evaluation.outcomes import Evaluation
 from roweisposes_cli.preprocess import Repairs
 from roweisposes_cli.preprocess import preprocess as preprocess_clips
-from roweisposes_cli.readers import load_like, read_pose_labels
+from roweisposes_cli.readers import is_stored, load_like, read_pose_labels
 from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Recognizer
@@ -69,17 +69,18 @@ def evaluate(
 
 
 def evaluate_model(
-    model_file: Path, source: Path, reading: dict[str, Any], folder: Path, choice: Choice
+    model_file: Path, sources: Sequence[Path], reading: dict[str, Any], folder: Path, choice: Choice
 ) -> Metrics:
     recognizer = Recognizer.load(model_file)
     fixed = tuple(section for section in Config.model_fields if section not in ("groups", "name"))
     config = choice.resolve(recognizer.config, used=fixed)
-    if recognizer.origin.reading.get("untrimmed") and not artifacts.is_artifact(source):
+    if recognizer.origin.reading.get("untrimmed") and not all(map(is_stored, sources)):
         reading = {"untrimmed": True} | reading
-    clips = load_like(source, recognizer.origin.reading, **reading)
+    clips = load_like(sources, recognizer.origin.reading, **reading)
     evaluation = crossval.evaluate_model(replace(recognizer, config=config), clips)
     evaluation.metrics["reading"] = clips.reading
-    files = _relative(folder, model=model_file, source=source)
+    more = {f"source_{number}": path for number, path in enumerate(sources[1:], 2)}
+    files = _relative(folder, model=model_file, source=sources[0], **more)
     return _publish(evaluation, config, clips.fingerprint, files, folder)
 
 

@@ -1,6 +1,7 @@
 """What an artifact holds, as the JSON value that `inspect` prints."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,17 +17,18 @@ if TYPE_CHECKING:
 Summary = dict[str, Any]
 
 
-def inspect(source: Path, reading: dict[str, Any]) -> tuple[Summary, Clips | None]:
+def inspect(sources: Sequence[Path], reading: dict[str, Any]) -> tuple[Summary, Clips | None]:
     """The summary of an artifact or of recordings, and the clips if there are any."""
     from roweisposes_cli.config import stored_config
     from roweisposes_cli.readers import load_clips
 
-    if source.name == "metrics.json":
+    source, *others = sources
+    if source.name == "metrics.json" and not others:
         from roweisposes_cli.evaluation.compare import read_metrics
 
         return read_metrics(source.parent), None
-    if reading or not artifacts.is_artifact(source):
-        clips = load_clips(source, **reading)
+    if reading or others or not artifacts.is_artifact(source):
+        clips = load_clips(sources, **reading)
         return {"kind": "clips"} | of_clips(clips), clips
     header = artifacts.load_header(source)
     kind = header["kind"]
@@ -77,15 +79,6 @@ def counts(clips: Clips) -> Summary:
 
 
 def of_clips(clips: Clips) -> Summary:
-    from roweisposes_cli.data.missing import missing_readings
-
-    skeleton = clips.skeleton
-    missing, untracked = np.zeros(len(skeleton.joints)), 0
-    for block in clips.in_blocks():
-        gaps = missing_readings(skeleton.by_person(block.frames), skeleton.joints)
-        absent = np.asarray(gaps.all(axis=2))
-        missing += gaps[~absent].sum(axis=0)
-        untracked += int(absent.all(axis=1).sum())
     twins = defaultdict(list)
     for digest, name in zip(clips.digest.tolist(), clips.name.tolist(), strict=True):
         twins[digest].append(name)
@@ -99,13 +92,37 @@ def of_clips(clips: Clips) -> Summary:
         "lengths": _spread(clips.lengths),
         "seconds": _spread(clips.durations),
         "by_action_and_subject": by_action,
-        "untracked_frames": untracked,
-        "missing_joints": {
-            j: int(count) for j, count in zip(skeleton.joints, missing, strict=True) if count
-        },
+        **_not_seen(clips),
         "labels": list(clips.labels),
         "duplicates": [names for names in twins.values() if len(names) > 1],
         "reading": clips.reading,
+    }
+
+
+def _not_seen(clips: Clips) -> Summary:
+    """How many readings of each joint are not used, and why, in frames that show the person."""
+    from roweisposes_cli.data.missing import missing_readings
+    from roweisposes_cli.data.reach import unreachable
+    from roweisposes_cli.readers.unseen import LOWEST_SCORE
+
+    skeleton, untracked = clips.skeleton, 0
+    totals = np.zeros((3, len(skeleton.joints)), dtype=int)
+    for block in clips.in_blocks():
+        missing = missing_readings(skeleton.by_person(block.frames), skeleton.joints)
+        scores = np.ones(missing.shape) if block.confidence is None else block.confidence
+        causes = (missing, scores < LOWEST_SCORE, unreachable(block))
+        present = np.asarray(~missing.all(axis=2, keepdims=True))
+        totals += [(cause.reshape(missing.shape) & present).sum(axis=(0, 1)) for cause in causes]
+        untracked += int(np.sum(~present.any(axis=1)))
+    missing_joints, low_scores, out_of_reach = (
+        {joint: int(count) for joint, count in zip(skeleton.joints, row, strict=True) if count}
+        for row in totals
+    )
+    return {
+        "untracked_frames": untracked,
+        "missing_joints": missing_joints,
+        "missing_for_low_score": low_scores,
+        "out_of_reach": out_of_reach,
     }
 
 

@@ -3,6 +3,8 @@ import logging
 import numpy as np
 import pytest
 
+from roweisposes_cli.data.layouts import layout
+
 
 @pytest.fixture
 def write(tmp_path):
@@ -42,3 +44,18 @@ def notes(caplog, monkeypatch):
     monkeypatch.setattr(logger, "propagate", False)
     caplog.set_level(logging.INFO, logger.name)
     return caplog
+
+
+@pytest.fixture(scope="session")
+def filmed(clips):
+    """Gives 20 frames of a generated body in a layout's joints, in pixels with y down."""
+    frames = clips[0].frames[:20].astype(float)
+    frames = frames - frames[:, :1] * (1, 0, 1)
+
+    def pixels(name, dims=2):
+        joints = layout(name)
+        known = [joint if clips.skeleton.sources(joint) else "head" for joint in joints]
+        points = clips.skeleton.select(frames, known) * (200, -200, -200) + (320, 450, 0)
+        return points[..., :dims].round(2)
+
+    return pixels

@@ -109,8 +109,9 @@ def test_2d_keypoints_lie_in_a_plane_with_y_up_and_scores_are_no_depth(landmarks
         assert_array_equal(clips.frames, np.float32(scored * (1, -1, 0)))
 
 
-def test_arrays_read_like_npy_files_and_our_own_frames_stay_as_they_are(tmp_path, landmarks):
-    np.save(tmp_path / "a.npy", landmarks.reshape(4, -1))
+def test_arrays_read_like_npy_files_and_our_own_frames_stay_as_they_are(tmp_path, filmed):
+    landmarks = filmed("mediapipe", dims=3) / 640
+    np.save(tmp_path / "a.npy", landmarks.reshape(20, -1))
     clips = from_arrays([landmarks], "mediapipe")
     assert load_clips(tmp_path / "a.npy", skeleton="mediapipe").digest == clips.digest
     assert from_arrays([clips.frames], clips.joints).digest == clips.digest

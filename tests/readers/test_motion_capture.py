@@ -1,6 +1,8 @@
 import io
+import warnings
 from contextlib import suppress
 
+import c3d
 import numpy as np
 import pytest
 from hypothesis import given
@@ -118,3 +120,96 @@ def test_a_damaged_file_gives_sound_clips_or_a_user_error(tmp_path_factory, name
     with suppress(UserError):
         clips = load_clips(path)
         assert np.isfinite(clips.times).all() and not np.isinf(clips.frames).any()
+
+
+def test_trc_is_timed_by_its_time_column_where_frames_were_thinned(write):
+    thinned = TRC.replace("3\t0.033", "2\t0.050")
+    assert_allclose(load_clips(write("a.trc", thinned)).times, [0, 0.05])
+
+
+def test_trc_may_have_a_windows_path_and_windows_nans(write):
+    text = TRC.replace("a.trc", "C:\\Données\\a.trc").replace(
+        "0.000\t\t\t", "0" + "\t-nan(ind)" * 3
+    )
+    clips = load_clips(write("b.trc", text.encode("cp1252")))
+    assert clips.digest == load_clips(write("a.trc", TRC)).digest
+
+
+PLUG_IN_GAIT = {"LFHD": "head"} | {
+    side[0].upper() + marker: f"{side}_{joint}"
+    for side in ("left", "right")
+    for marker, joint in zip(
+        ("SHO", "ELB", "WRA", "ASI", "KNE", "ANK"),
+        ("shoulder", "elbow", "wrist", "hip", "knee", "ankle"),
+        strict=True,
+    )
+}
+
+
+@pytest.fixture
+def markers(clips):
+    """Our frames, and the same in millimetres with z up. One marker is hidden in one frame."""
+    ours = clips.skeleton.select(clips[0].frames[:20], list(PLUG_IN_GAIT.values()))
+    ours[3, -1] = np.nan
+    return ours, ours[..., [0, 2, 1]] * (1000, -1000, 1000)
+
+
+def c3d_file(points, labels, scale=-1.0, angles=()):
+    writer = c3d.Writer(point_rate=100, point_scale=scale, point_units="mm")
+    writer.set_point_labels(labels)
+    for name in angles:
+        writer.point_group.add_str("ANGLES", "", name, len(name), 1)
+    frames = np.zeros((*points.shape[:2], 5), np.float32)
+    frames[..., :3], frames[..., 3] = np.nan_to_num(points, nan=7), -1.0 * np.isnan(points[..., 0])
+    writer.add_frames([(frame, np.zeros((0, 0))) for frame in frames])
+    with warnings.catch_warnings(action="ignore"):
+        writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def vicon_file(points, labels):
+    rows = [",".join(f"{value:.3f}" for value in frame.ravel()) for frame in points]
+    return "\r\n".join(
+        [
+            *("Devices", "1000", ",,Plate - Force,,", "Frame,Sub Frame,Fx,Fy,Fz", ",,N,N,N"),
+            *("1,0,1,2,3", "", "Trajectories", "100", ",," + ",,,".join(labels) + ",,,"),
+            *("Frame,Sub Frame" + ",X,Y,Z" * len(labels), "," + ",mm" * 3 * len(labels)),
+            *(f"{n},0,{row}".replace("nan", "") for n, row in enumerate(rows, 51)),
+            *("", "Model Outputs", "100", ""),
+        ]
+    )
+
+
+FILES = {
+    "a.c3d": c3d_file,
+    "integers.c3d": lambda *data: c3d_file(*data, scale=0.2),
+    "a.csv": vicon_file,
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_plug_in_gait_markers_become_joints_in_metres_with_y_up(write, markers, name):
+    ours, theirs = markers
+    labels = [f"Anna:{marker}" for marker in PLUG_IN_GAIT]
+    clips = load_clips(write(name, FILES[name](theirs[:, [*range(13), 0]], [*labels, "*13"])))
+    assert clips.joints == tuple(PLUG_IN_GAIT.values())
+    assert_allclose(clips.frames, ours, atol=3e-4)
+    assert_allclose(clips.times, np.arange(20) / 100)
+
+
+@pytest.mark.parametrize("name", ["a.c3d", "a.csv"])
+def test_subjects_with_the_same_markers_are_people_and_other_markers_keep_names(
+    write, markers, name
+):
+    labels = [f"{who}:{marker}" for who in ("A", "B") for marker in ("TOP", "TIP", "END")]
+    path = write(name, FILES[name](markers[1][:, :6], labels))
+    clips = load_clips(path)
+    assert (clips.skeleton.joints, clips.skeleton.people) == (("TOP", "TIP", "END"), 2)
+    assert_allclose(load_clips(path, body="B", up="z").frames, markers[0][:, 3:6], atol=1e-5)
+
+
+def test_a_c3d_files_angles_are_no_markers_and_a_cut_off_one_is_refused(write, markers):
+    data = c3d_file(markers[1], [*list(PLUG_IN_GAIT)[:-1], "LKneeAngles"], angles=["LKneeAngles"])
+    assert len(load_clips(write("a.c3d", data)).joints) == 12
+    with pytest.raises(UserError, match="cut off"):
+        load_clips(write("b.c3d", data[:-1500]))

@@ -27,6 +27,7 @@ HEADER = "time,head_x,head_y,head_z\n"
 )
 def test_rows_give_exactly_what_the_table_gives(tmp_path_factory, as_csv, points, step, options):
     points[0, 0] = 1
+    points[(points == 0).all(axis=2)] = np.nan  # only a whole file shows if zeros are its origin
     text = as_csv(points, ["Head", "HandLeft"], timestamp=17.3 + step * np.arange(3))
     path = tmp_path_factory.getbasetemp() / "rows.csv"
     path.write_text(text)

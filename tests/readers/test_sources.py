@@ -206,6 +206,28 @@ def test_a_pattern_that_repeats_the_source_is_told_where_patterns_start(folder):
     assert str(raised.value).count("does not fit") == 1
 
 
-def test_a_list_is_no_source(folder):
-    with pytest.raises(UserError, match="one file or one folder"):
-        load_clips([folder, folder])
+def test_new_recordings_join_old_clips_and_are_read_like_them(folder, write, take, tmp_path):
+    old = load_clips(folder, pattern=PATTERN, units="cm")
+    old.save(tmp_path / "clips.npz")
+    new = [write(f"new/{name}/ben_1.csv", take) for name in ("bow", "wave")]
+    both = load_clips([tmp_path / "clips.npz", *new])
+    assert both.subject.tolist() == [*old.subject, "ben", "ben"]
+    assert both.action.tolist() == [*old.action, "bow", "wave"]
+    assert both.name[:3].tolist() == old.name.tolist() and len(set(both.name)) == 5
+    assert set(both.digest) == set(old.digest)
+
+
+def test_sources_that_differ_are_not_joined(folder, write, take, tmp_path):
+    load_clips(folder).save(tmp_path / "clips.npz")
+    with pytest.raises(UserError, match=r"cannot be joined.* only one has spine, neck"):
+        load_clips([tmp_path / "clips.npz", write("b.csv", take.replace("neck", "spine"))])
+    with pytest.raises(UserError, match="--untrimmed"):
+        load_clips([tmp_path / "clips.npz", folder], untrimmed=True)
+    with pytest.raises(UserError, match="one or more paths"):
+        load_clips([])
+
+
+def test_one_manifest_labels_several_sources(write, take):
+    sources = [write(f"{day}/a.csv", take).parent for day in ("may", "june")]
+    manifest = write("m.csv", "file,action\nmay/a.csv,bow\njune/a.csv,wave\n")
+    assert load_clips(sources, manifest=manifest).action.tolist() == ["bow", "wave"]

@@ -1,19 +1,27 @@
-"""The table of formats: who reads each, which files belong to it, and which options it takes."""
+"""The table of formats: who reads each, which files belong to it, and which options it takes.
 
-from collections.abc import Callable
+A format is a module whose `read(path, options)` gives a list of `Recording`s, and a row here.
+"""
+
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from roweisposes_cli.core.errors import UserError, suggestion
-from roweisposes_cli.readers.options import Options, flag
-from roweisposes_cli.readers.recording import Recording
+from roweisposes_cli.readers.options import flag
 
 _ALWAYS = frozenset({"format", "untrimmed", "skip_bad"})
-_OWN_FILES = _ALWAYS | {"pattern", "manifest", "joint", "up", "mirrored", "units"}
-_KEYPOINTS = _OWN_FILES | {"skeleton", "fps", "image_size", "body"}
-_TABLES = r".*\.(csv|tsv|txt|parquet)"
+_LABELLED = _ALWAYS | {"pattern", "manifest"}
+_OWN_FILES = _LABELLED | {"joint", "up", "mirrored", "units"}
+_MARKERS = _OWN_FILES | {"body"}
+_KEYPOINTS = _MARKERS | {"skeleton", "fps", "image_size", "dims", "yx"}
+_TABLES = r".*\.(csv|tsv|txt|parquet|xlsx)", "*.csv, *.tsv, *.txt, *.parquet or *.xlsx"
+_VICON_START = rb'(?i)\A\W*(Trajectories|Devices|Joints|Model Outputs|Segments)[\s,;"]+\d+[\s,;".]'
+_JSON_START = rb'(?i)key_?point|landmark|"(people|bodies|joints|x)"|\[\s*\[\s*(-?\d|\[)|\A\s*\[\]'
 
 
 @dataclass(frozen=True)
@@ -22,31 +30,48 @@ class Format:
     files: str  # a regular expression for the names of its files in a folder
     example: str
     options: frozenset[str] = _ALWAYS
+    is_detected: bool = False  # whether its files are known without --format
+    content: bytes = b""  # what they hold early on, where other files have the same ending
 
     @property
-    def read(self) -> Callable[[Path, Options], list[Recording]]:
-        return import_module(f"roweisposes_cli.readers.{self.module}").read  # type: ignore[no-any-return]
+    def reader(self) -> ModuleType:
+        return import_module(f"roweisposes_cli.readers.{self.module}")
+
+    def fits_name(self, path: Path) -> bool:
+        return bool(re.fullmatch(self.files, path.name, re.IGNORECASE))
+
+    def fits(self, path: Path) -> bool:
+        if not (self.fits_name(path) and self.content):
+            return self.fits_name(path)
+        with suppress(OSError), path.open("rb") as file:
+            return bool(re.search(self.content, file.read(16_384)))
+        return False
 
 
+def _detected(
+    name: str, ending: str, options: frozenset[str], content: bytes = b"", files: str = ""
+) -> Format:
+    return Format(
+        f"formats.{name}", files or rf".*\.{ending}", f"*.{ending}", options, True, content
+    )
+
+
+# Where two detected formats fit a file, the later one has it.
 FORMATS = {
-    "table": Format("formats.table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
-    "mediapipe": Format("formats.table", _TABLES, "*.csv, *.tsv, *.txt or *.parquet", _KEYPOINTS),
-    "bvh": Format("formats.bvh", r".*\.bvh", "*.bvh", _OWN_FILES),
-    "trc": Format("formats.trc", r".*\.trc", "*.trc", _OWN_FILES),
-    "ntu": Format(
-        "formats.ntu", r".*\.skeleton", "*.skeleton", _ALWAYS | {"pattern", "manifest", "body"}
-    ),
-    "npy": Format("formats.npy", r".*\.npy", "*.npy", _KEYPOINTS),
+    "table": Format("formats.table", *_TABLES, _KEYPOINTS, is_detected=True),
+    "mediapipe": Format("formats.table", *_TABLES, _KEYPOINTS),
+    "bvh": _detected("bvh", "bvh", _OWN_FILES),
+    "trc": _detected("trc", "trc", _MARKERS),
+    "ntu": _detected("ntu", "skeleton", _LABELLED | {"body"}),
+    "npy": _detected("npy", "npy", _KEYPOINTS),
+    "c3d": _detected("c3d", "c3d", _MARKERS),
+    "vicon": _detected("vicon", "csv", _MARKERS, _VICON_START, r".*\.(csv|tsv|txt)"),
+    "json": _detected("json_keypoints", "json", _KEYPOINTS, _JSON_START, r".*\.jsonl?"),
     "authors-utkinect": Format("public.authors", r"UTKinect\.mat", "UTKinect.mat"),
     "authors-tst": Format("public.authors", r"TST\.mat", "TST.mat"),
     "authors-ucfkinect": Format("public.authors", r"UCFKinect\.mat", "UCFKinect.mat"),
     "utkinect": Format("public.utkinect", r"joints_s\d+_e\d+\.txt", "joints_s01_e01.txt"),
-    "tst": Format(
-        "public.tst",
-        r"FileskeletonSkSpace\.csv",
-        "FileskeletonSkSpace.csv",
-        _ALWAYS | {"pattern", "manifest"},
-    ),
+    "tst": Format("public.tst", r"FileskeletonSkSpace\.csv", "FileskeletonSkSpace.csv", _LABELLED),
     "msr-action3d": Format(
         "public.msr_action3d", r"a\d+_s\d+_e\d+_skeleton3D\.txt", "a01_s01_e01_skeleton3D.txt"
     ),
@@ -64,6 +89,12 @@ def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise UserError(f"There is no format called {name}. {suggestion(name, FORMATS)}")
     return FORMATS[name]
+
+
+def format_of(path: Path) -> str | None:
+    """The format that a file's name and first bytes show, if any."""
+    detected = (name for name, form in reversed(FORMATS.items()) if form.is_detected)
+    return next((name for name in detected if FORMATS[name].fits(path)), None)
 
 
 def refuse_unused(name: str, given: dict[str, Any]) -> None:

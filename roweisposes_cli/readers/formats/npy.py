@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.data.layouts import advice
+from roweisposes_cli.data.layouts import advice, has_layout
 from roweisposes_cli.readers.convention import Convention
+from roweisposes_cli.readers.depth import dimensions, with_score
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.people import MOST_KEPT
 from roweisposes_cli.readers.recording import Poses, Recording, of_poses, steady_times
-from roweisposes_cli.readers.sheets.unnamed import dimensions, skeleton_of
+from roweisposes_cli.readers.sheets.unnamed import skeleton_of
 
 VALUES_A_JOINT = (2, 3, 4, 5)  # x and y, then perhaps z, visibility and presence
 
@@ -24,11 +25,13 @@ def read(path: Path, options: Options) -> list[Recording]:
         array = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]
     except (ValueError, OverflowError, SyntaxError, TokenError, TypeError) as error:
         raise UserError(
-            "it is cut off, or not an array of numbers. Save one with numpy.save."
+            f"it is cut off, or not an array of numbers ({error}). Save one with numpy.save."
         ) from error
     count = array.shape[-2] if array.ndim > 2 else 0
     if not (joints := skeleton_of(options, count)):
-        raise UserError(f"an array does not name its joints. {advice(count)}")
+        if array.ndim < 3 or array.shape[-1] not in VALUES_A_JOINT or has_layout(count):
+            raise UserError(f"an array does not name its joints. {advice(count)}")
+        joints = list(map(str, range(count)))
     return [from_array(array, joints, options)]
 
 
@@ -50,10 +53,12 @@ def from_array(array: Any, joints: Sequence[str], options: Options) -> Recording
             f"people, {len(joints)}, 3), or 2 in place of 3. Check the skeleton and the axes."
         )
     count, people = points.shape[:2]
-    times = steady_times(count, options.fps)
-    convention = Convention.of(joints, options, dims=dimensions(points[..., :3]))
+    times = steady_times(count, options.rate())
+    values = points.reshape(count * people, *shape[-2:])
+    dims = dimensions(values, joints, options)
+    convention = Convention.of(joints, options, dims=dims, values=values)
     # Trackers list people in any order, so a place on that axis only serves to pick one.
     ids = [str(place) for place in range(people)] * count if options.body else None
-    readings = convention.readings(points.reshape(count * people, *shape[-2:]))
+    readings = convention.readings(with_score(values, dims))
     poses = Poses(*readings, np.repeat(np.arange(count), people), ids)
     return of_poses(poses, times, convention, options.body)

@@ -1,4 +1,4 @@
-"""Frames in CSV, TSV or Parquet, with one row for each frame or for each joint of a frame."""
+"""Frames in CSV, TSV, Parquet or .xlsx, with a row for each pose or for each of its joints."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -9,6 +9,7 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, offsets_of, ranges
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.convention import Convention, HugeCoordinate
+from roweisposes_cli.readers.depth import dimensions
 from roweisposes_cli.readers.notes import report_ignored
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.recording import Poses, Recording, Span, no_such_body, of_poses
@@ -25,30 +26,38 @@ from roweisposes_cli.readers.sheets.timing import timings
 def read(path: Path, options: Options) -> list[Recording]:
     sheet = open_sheet(path, starts_table)
     header = sheet.header
-    if unnamed.is_unnamed(header):
+    if is_unnamed := unnamed.is_unnamed(header):
+        above = sheet.line_above if isinstance(sheet, TextSheet) else ()
         if isinstance(sheet, TextSheet) and not unnamed.only_counts(header):
             sheet.read_without_header()
-        header = unnamed.name_columns(sheet.header, sheet.sample, options)
+        header = unnamed.name_columns(sheet.header, sheet.sample, options, above)
     columns = match_columns(header, sheet.sample)
     table = with_body_column(read_frames(sheet, columns))
     if options.body and (body := table.texts.get("body")):
         if options.body not in body.words:
             raise no_such_body(options.body, body.words)
         table = table.take(np.flatnonzero(body.codes == body.words.index(options.body)))
-    return _recordings(table, sheet, columns, options)
+    convention = convention_of(table.joints, columns, options, table.values, is_unnamed)
+    return _recordings(table, sheet, columns, convention, options)
 
 
 def starts_table(cells: list[str]) -> bool:
     return (len(cells) > 2 and names_coordinates(cells)) or unnamed.is_unnamed(cells)
 
 
-def convention_of(joints: list[str], columns: Columns, options: Options) -> Convention:
-    names = unnamed.name_joints(joints, options)
-    return Convention.of(names, options, dims=columns.dims, units=columns.units)
+def convention_of(
+    joints: list[str], columns: Columns, options: Options, values: Floats | None, is_unnamed: bool
+) -> Convention:
+    """values: (poses, joints, values) as in the file, if any have been read."""
+    names, dims = unnamed.name_joints(joints, options), columns.dims
+    if values is not None and values.shape[2] == dims:
+        dims = dimensions(values, names, options, called_z=not is_unnamed)
+    return Convention.of(names, options, dims=dims, units=columns.units, values=values)
 
 
-def _recordings(table: Frames, sheet: Sheet, columns: Columns, options: Options) -> list[Recording]:
-    convention = convention_of(table.joints, columns, options)
+def _recordings(
+    table: Frames, sheet: Sheet, columns: Columns, convention: Convention, options: Options
+) -> list[Recording]:
     try:
         points, scores = convention.readings(table.values)
     except HugeCoordinate as error:
@@ -71,8 +80,7 @@ def _recordings(table: Frames, sheet: Sheet, columns: Columns, options: Options)
         for order, _ in clips
     ]
     others = clip_labels(table.others, rows_of_clips)
-    kept = [*others, *(name for name in timed.others if timed.others[name] is labels.get("part"))]
-    report_ignored("the recordings", columns.ignored, kept)
+    report_ignored("the recordings", columns.ignored, others)
 
     recordings, body = [], table.texts.get("body")
     for place, (order, times) in enumerate(clips):

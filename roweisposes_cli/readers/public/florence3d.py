@@ -23,7 +23,7 @@ FLORENCE3D = DataSet(
 
 
 def read(path: Path, options: Options) -> list[Recording]:
-    dataset = replace(FLORENCE3D, fps=options.fps or FLORENCE3D.fps)
+    dataset = replace(FLORENCE3D, fps=options.use("fps") or FLORENCE3D.fps)
     rows = number_rows(path, 3 + 15 * 3)
     if not np.isfinite(rows[:, :3]).all():
         raise UserError("a line does not start with its clip, subject and action numbers.")

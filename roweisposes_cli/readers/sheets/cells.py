@@ -6,7 +6,8 @@ import unicodedata
 
 from roweisposes_cli.core.errors import UserError
 
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL")
+MISSING: tuple[str, ...] = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL")
+MISSING += ("nan(ind)", "-nan(ind)", "1.#QNAN", "-1.#QNAN", "-1.#IND")  # NaN in Visual C++
 COUNT_NAMES = ("count", "reps", "repetitions", "nreps")  # of a clip's number of repetitions
 # 1,234 and 1.234 are a fraction in one country and a whole number in the next.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

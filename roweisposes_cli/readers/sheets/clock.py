@@ -8,6 +8,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.sheets.cells import is_number, number
 
 _UNITS = {
@@ -20,7 +21,7 @@ TICKS_A_SECOND = {word: ticks for ticks, words in _UNITS.items() for word in wor
 
 # The unit of a clock whose usual step is below each bound, given a usual frame rate.
 _BY_STEP = (
-    (4, 1.0, "seconds"),
+    (1.5, 1.0, "seconds"),
     (2e3, 1e3, "milliseconds"),
     (1.5e5, 1e6, "microseconds"),
     (2e6, 1e7, "ticks of 100 ns"),
@@ -52,10 +53,17 @@ def is_count(cell: str) -> bool:
     return is_number(cell) and number(cell, "").is_integer()
 
 
-def ticks_a_second(steps: Floats, *, quiet: bool = False) -> float:
+def ticks_a_second(steps: Floats, options: Options, *, quiet: bool = False) -> float:
     """The unit of a clock that states none, from the steps between its frames."""
     forward = steps[steps > 0]
     step = np.median(forward) if len(forward) else 0
+    if step == 1:
+        if not options.use("fps"):
+            raise UserError(
+                "the time rises by 1 a frame, which may be frames, seconds or milliseconds. "
+                "Call it frame, time_s or time_ms."
+            )
+        return options.rate()
     ticks, unit = next((ticks, unit) for bound, ticks, unit in _BY_STEP if step <= bound)
     if ticks != 1 and not quiet:
         log.info(

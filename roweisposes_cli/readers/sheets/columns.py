@@ -30,18 +30,18 @@ LABELS = {
         *("actionname", "activityname", "classname", "exercise"),
     ),
 }
-_FRAME = tuple(f"frame{end}" for end in ("", "number", "id", "index", "idx", "no", "num"))
+FRAME = tuple(f"frame{end}" for end in ("", "number", "id", "index", "idx", "no", "num"))
 _JOINT = tuple(
     word + end
     for end in ("name", "", "type", "id", "index", "idx")
     for word in ("joint", "landmark", "keypoint", "marker", "bodypart")
 )
-_TIME = {
+TIME = {
     word + unit: ticks
     for word in ("time", "t", "timestamp", "elapsed", "elapsedtime", "datetime")
     for unit, ticks in ({"": None} | TICKS_A_SECOND).items()
 } | {"seconds": 1.0, "ts": None}
-_BODY = (
+BODY = (
     *("body", "bodyid", "trackid", "trackingid", "individual", "individuals"),
     *("personid", "skeletonid", "trackerid", "track"),
 )
@@ -49,7 +49,7 @@ SCORES = (  # best first
     *("visibility", "confidence", "conf", "score", "likelihood", "probability", "prob"),
     *("visible", "vis", "v", "c", "s", "p", "presence"),
 )
-_ROLES = LABELS | {"frame": _FRAME, "time": tuple(_TIME), "body": _BODY}
+_ROLES = LABELS | {"frame": FRAME, "time": tuple(TIME), "body": BODY}
 
 _UNIT = re.compile(rf"[\s_]*[(\[\s_]({'|'.join(METRES)}|px)[)\]]?$", re.IGNORECASE)
 _POSITION = r"(?:[\W_]*(?:position|pos|coord))?"
@@ -71,6 +71,7 @@ class Axes(NamedTuple):
 
     joints: dict[str, dict[str, int]]  # their name, then the axis, to a place in the header
     units: frozenset[str]
+    repeated: str | None  # a column that is there twice
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,19 @@ def names_coordinates(header: Sequence[str]) -> bool:
 
 def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Columns:
     """`sample` holds the first rows."""
+    header = _with_group_names(header, sample)
     if not names_coordinates(header):
         raise UserError(
             f"no columns are named like left_wrist_x and left_wrist_y; the first line has "
-            f"{listing([name[:20] for name in header], 5) or 'nothing'}. "
+            f"{listing([name[:40] for name in header], 5) or 'nothing'}. "
             "Check the header and --format."
         )
-    found, units = _axes(tuple(header))
+    found, units, repeated = _axes(tuple(header))
+    if repeated:
+        raise UserError(
+            f"two columns are called {repeated}; the header has {listing(header, 12)}. "
+            "Give each column the name of its joint, as in left_wrist_x."
+        )
     joints = {name: axes for name, axes in found.items() if len(axes) > 1 or is_known(name)}
     spellings = (*_JOINT, "name", "id") if "" in joints and len(joints) == 1 else _JOINT
     roles = places_of(header, _ROLES | {"joint": spellings})
@@ -154,7 +161,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
         dims=len(wanted),
         units=next(iter(units), None),
         roles=roles,
-        ticks_a_second=_TIME[key(header[roles["time"]])] if "time" in roles else None,
+        ticks_a_second=TIME[key(header[roles["time"]])] if "time" in roles else None,
         ignored=[name for name, place in unused.items() if place != roles.get("body")],
         others={name: place for name, place in unused.items() if may_be_label(cells(place))},
     )
@@ -176,6 +183,21 @@ def other_columns(
     }
 
 
+def _with_group_names(header: Sequence[str], sample: Sequence[list[str]]) -> Sequence[str]:
+    """Where Joint, X, Y, Z repeats along a row, name each group's columns after its joint."""
+    starts = [place for place, name in enumerate(header) if key(name) in _JOINT]
+    rows = [row for row in sample if len(row) >= len(header)]
+    if len({key(header[place]) for place in starts}) != 1 or len(starts) < 2 or not rows:
+        return header
+    names, size = list(header), starts[1] - starts[0]
+    for start in starts:
+        joint, *others = {row[start].strip() for row in rows} - {""} or {""}
+        if others or not joint:
+            return header
+        names[start : start + size] = (f"{joint} {name}" for name in header[start : start + size])
+    return names
+
+
 def _score_of(joint: str, places: Mapping[str, int]) -> int | None:
     """Where a joint's score is, among columns given by their keys."""
     names = (name for word in SCORES for name in (joint + word, word + joint))
@@ -192,15 +214,15 @@ def _axes(header: tuple[str, ...]) -> Axes:
 def _axes_in_form(header: tuple[str, ...], form: re.Pattern[str]) -> Axes:
     joints: dict[str, dict[str, int]] = defaultdict(dict)
     spelled: dict[str, str] = {}
-    units = set()
+    units, repeated = set(), None
     for place, name in enumerate(header):
         match = len(name) < 200 and form.fullmatch(_UNIT.sub("", name.strip()))
         if not match or _NOT_A_POSITION.search(match["joint"]):
             continue
         joint, axis = spelled.setdefault(key(match["joint"]), match["joint"]), match["axis"].lower()
         if axis in joints[joint] and len(joints[joint]) > 1:
-            raise UserError(f"two columns are called {name}. Rename or remove one.")
+            repeated = repeated or name
         joints[joint][axis] = place
         if (unit := _UNIT.search(name.strip())) and unit[1].lower() in METRES:
             units.add(unit[1].lower())
-    return Axes(dict(joints), frozenset(units))
+    return Axes(dict(joints), frozenset(units), repeated)

@@ -1,5 +1,6 @@
 """From the rows of a table to frames, whether a row is a whole frame or one joint of it."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,19 @@ from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.errors import UserError, counted, log
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.limits import check_frames, check_joints
-from roweisposes_cli.readers.people import side_by_side
+from roweisposes_cli.readers.people import apart, side_by_side
 from roweisposes_cli.readers.sheets.clock import is_count
-from roweisposes_cli.readers.sheets.columns import Columns
-from roweisposes_cli.readers.sheets.labels import Labels, numbered, repeats
+from roweisposes_cli.readers.sheets.columns import BODY, LABELS, Columns
+from roweisposes_cli.readers.sheets.labels import Labels, changes, numbered, repeats
 from roweisposes_cli.readers.sheets.sheet import Sheet
 
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
+_PERFORMANCE = re.compile(
+    r"(seq|sequence|sample|recording|session|segment|episode|run|performance|example|demo|file"
+    r"|take|trial|rep|repetition|attempt|clip|video|vid)(id|idx|index|name|number|no|num|nr|path)?"
+)
+FEWEST_FRAMES = 3  # in a performance, on average
+JUMP = 4  # times a large step within a performance
 MOST_EMPTY_CELLS = 50  # for each one that a long table fills
 
 
@@ -62,7 +69,47 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
     for column in table.texts.values():
         if key(column[-1]) in _SUMMARIES and column.changes[-1:].any():
             raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
+    table = _with_separator(table)
     return _one_pose_a_row(table if columns.joints else _widen(table, sheet))
+
+
+def _with_separator(table: Frames) -> Frames:
+    """Give the role `part` to an unknown column that plainly tells performances apart.
+
+    Each of its values is one unbroken stretch of frames, and where it changes the clock starts
+    again or the pose jumps, unless its name says enough.
+    """
+    count, clock = len(table.rows), table.clock
+    known = changes((table.texts[role] for role in LABELS if role in table.texts), count)
+    frames = count if clock is None else clock.changes.sum() + 1
+    candidates = []
+    for name, column in table.others.items():
+        cuts, stretches = (
+            np.flatnonzero(column.changes & ~known),
+            np.sum(column.changes | known) + 1,
+        )
+        if not len(cuts) or FEWEST_FRAMES * stretches > frames or key(name) in BODY:
+            continue
+        values = np.unique(np.r_[0, known.cumsum()] * len(column.words) + column.codes)
+        restarts = clock is not None and (clock.codes[cuts + 1] < clock.codes[cuts]).all()
+        is_unbroken = len(values) == stretches and not column.blank.any()
+        if is_unbroken and (_PERFORMANCE.fullmatch(key(name)) or restarts or _jumps(table, cuts)):
+            candidates.append((len(cuts), name))
+    if not candidates:
+        return table
+    name = max(candidates)[1]
+    log.info(f"A new clip starts wherever {name} changes. If it should not, remove that column.")
+    return table._replace(texts=table.texts | {"part": table.others[name]})
+
+
+def _jumps(table: Frames, cuts: Ints) -> bool:
+    """Whether the pose moves far more after these rows than it does from row to row."""
+    usual = np.setdiff1d(np.arange(0, len(table.rows) - 1, 1 + len(table.rows) // 1000), cuts)
+    at_cuts, elsewhere = (
+        np.nan_to_num(apart(table.values[rows, :, :2], table.values[rows + 1, :, :2]))
+        for rows in (cuts[:1000], usual)
+    )
+    return bool(len(usual) and np.median(at_cuts) > JUMP * np.quantile(elsewhere, 0.9))
 
 
 def _one_pose_a_row(table: Frames) -> Frames:

@@ -32,8 +32,12 @@ Starts = Callable[[list[str]], bool]
 
 
 def open_sheet(path: Path, starts: Starts) -> "Sheet":
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise UserError('spreadsheets are not read. Save it as CSV (in Excel, "CSV UTF-8").')
+    if path.suffix.lower() == ".xlsx":
+        from roweisposes_cli.readers.sheets.workbook import WorkbookSheet
+
+        return WorkbookSheet(path, starts)
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise UserError(f"{path.suffix} spreadsheets are not read. Save it as .xlsx or CSV.")
     return ParquetSheet(path) if path.suffix.lower() == ".parquet" else TextSheet(path, starts)
 
 
@@ -73,9 +77,11 @@ class Sheet:
 
 
 class TextSheet(Sheet):
+    line_word = "line"
+
     def __init__(self, path: Path, starts: Starts) -> None:
         self.path = path
-        top = _with_flat_header(list(islice(lines(path), MAX_TITLE_LINES)))
+        top = _with_flat_header(list(islice(self._lines(), MAX_TITLE_LINES)))
         found = ((number, split_header(line, starts)) for number, line in enumerate(top, 1))
         self._skip, way = next((pair for pair in found if pair[1]), (1, None))
         # With no header in sight, the first line lets the caller say what is there instead.
@@ -83,7 +89,16 @@ class TextSheet(Sheet):
         self.delimiter, cells = way or split_header(first) or (",", [first])
         self.header = [label(cell) for cell in without_empty_end(cells)]
         self._header_cells, self._width = cells, len(cells)
+        above = split(top[self._skip - 2], self.delimiter) if self._skip > 1 else []
+        self.line_above = [label(cell) for cell in without_empty_end(above)]
         self._survey()
+
+    def _lines(self) -> Iterator[str]:
+        return lines(self.path)
+
+    def _source(self) -> tuple[Any, int]:
+        """What Arrow is to read, and its size in bytes."""
+        return self.path, self.path.stat().st_size
 
     def read_without_header(self) -> None:
         """Take the line that seemed to be the header for the first row."""
@@ -103,7 +118,7 @@ class TextSheet(Sheet):
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Rows and their line numbers, without blank lines and repeats of the header."""
-        text: Iterator[str] = islice(lines(self.path), self._skip, None)
+        text: Iterator[str] = islice(self._lines(), self._skip, None)
         if self.delimiter == " ":
             text = (line.strip() for line in text)
         reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True)
@@ -128,7 +143,7 @@ class TextSheet(Sheet):
             yield line, row
 
     def place(self, row: int) -> str:
-        return f"line {next(islice(self._records(), row, None))[0]}"
+        return f"{self.line_word} {next(islice(self._records(), row, None))[0]}"
 
     def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
         if numbers:
@@ -142,13 +157,13 @@ class TextSheet(Sheet):
         types = {str(place): pa.float64() for place in numbers}
         types |= {str(place): _CODED for place in texts}
         types |= {str(place): pa.null() for place in spare}
-        size = self.path.stat().st_size + 1
+        source, size = self._source()
         table = pyarrow.csv.read_csv(
-            self.path,
+            source,
             pyarrow.csv.ReadOptions(
                 skip_rows=self._skip,
                 column_names=[str(place) for place in range(self._width)],
-                block_size=min(BLOCK_BYTES, size),
+                block_size=min(BLOCK_BYTES, size + 1),
                 use_threads=size > BLOCK_BYTES,
             ),
             pyarrow.csv.ParseOptions(delimiter=self.delimiter),
@@ -170,7 +185,7 @@ class TextSheet(Sheet):
             try:
                 values.extend(number(row[place], names[place], self.decimal) for place in numbers)
             except UserError as error:
-                raise UserError(f"line {line}: {error}") from None
+                raise UserError(f"{self.line_word} {line}: {error}") from None
             words.append([label(row[place]) for place in texts])
         columns = [Labels.of(row[column] for row in words) for column in range(len(texts))]
         return np.array(values).reshape(len(words), len(numbers)), columns

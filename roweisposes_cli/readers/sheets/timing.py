@@ -4,7 +4,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.errors import UserError, log
-from roweisposes_cli.readers.options import DEFAULT_FPS, Options
+from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.sheets import clock
 from roweisposes_cli.readers.sheets.columns import Columns
 from roweisposes_cli.readers.sheets.frames import Frames
@@ -29,25 +29,26 @@ def timings(
     """`any_order` lets times go back, as they do where one person's rows follow another's."""
     if "time" in table.texts and not table.texts["time"].blank.all():
         try:
-            timed = _by_time(table, runs, sheet, columns, any_order)
+            return _by_time(table, runs, sheet, columns, options, any_order)
         except _GoesBack:
             raise
         except UserError as error:
             if options.fps is None:
                 raise UserError(f"{error} Or give --fps, to do without the times.") from None
             log.warning("A time column is faulty, so --fps is used in its place.")
-        else:
-            if options.gives("fps"):
-                log.warning("--fps is not used for files that have a time column.")
-            return timed
-    fps = options.fps or DEFAULT_FPS
+    fps = options.rate()
     if "frame" in table.texts and clock.is_count(table.texts["frame"][0]):
         return _by_number(table, runs, sheet, fps)
     return [(run, np.arange(run.stop - run.start) / fps) for run in runs]
 
 
 def _by_time(
-    table: Frames, runs: list[slice], sheet: Sheet, columns: Columns, any_order: bool
+    table: Frames,
+    runs: list[slice],
+    sheet: Sheet,
+    columns: Columns,
+    options: Options,
+    any_order: bool,
 ) -> list[Timing]:
     stamps = _stamps(table, "time", sheet)
     orders: list[slice | Ints] = list(runs)
@@ -60,7 +61,7 @@ def _by_time(
     if (steps == 0).sum() > 2 * (steps > 0).sum() + 1:
         raise UserError("most frames have the time of the one before. Save more digits of it.")
     stated = 1.0 if ":" in table.texts["time"][0] else columns.ticks_a_second
-    ticks = stated or clock.ticks_a_second(steps)
+    ticks = stated or clock.ticks_a_second(steps, options)
     return [
         (order, (stamps[run] - stamps[run.start]) / ticks)
         for order, run in zip(orders, runs, strict=True)

@@ -7,30 +7,36 @@ from itertools import pairwise
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.core.errors import UserError, log
-from roweisposes_cli.data.aliases import our_names
+from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.data.aliases import key, our_names
 from roweisposes_cli.data.anatomy import SIDES
-from roweisposes_cli.data.layouts import LAYOUTS, advice, native_names
+from roweisposes_cli.data.layouts import (
+    HANDS,
+    LAYOUTS,
+    advice,
+    face,
+    has_layout,
+    layout,
+    native_names,
+)
+from roweisposes_cli.readers.depth import HIGHEST_SCORE
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.sheets.cells import is_number, number
 
 FEWEST_COLUMNS = 2 * min(map(len, LAYOUTS.values()))
 MOST_OTHER_COLUMNS = 4
 VALUES_A_JOINT = range(2, 10)
-_HANDS = [f"{side}_hand_{joint}" for side in SIDES for joint in LAYOUTS["mediapipe-hand"]]
-_FACE = [f"face_{number}" for number in range(468)]
 # MediaPipe's 33, followed by both hands, the face, or all three.
 HOLISTIC = {
     len(joints): joints
-    for joints in (LAYOUTS["mediapipe"] + more for more in (_HANDS, _FACE, _FACE + _HANDS))
+    for joints in (LAYOUTS["mediapipe"] + more for more in (HANDS, face(468), face(468) + HANDS))
 }
 
 
 def skeleton_of(options: Options, count: int) -> list[str] | None:
     """The joint order that the options give. Only MediaPipe's has 33 joints."""
     if options.skeleton:
-        return native_names(options.skeleton)
+        return native_names(options.use("skeleton"))
     mediapipe = LAYOUTS["mediapipe"]
     return mediapipe if options.format == "mediapipe" or count == len(mediapipe) else None
 
@@ -39,15 +45,22 @@ def name_joints(joints: list[str], options: Options) -> list[str]:
     """Replace names such as P0, landmark_7 or 12, counted from 0 or 1, by the skeleton's."""
     series: dict[str, dict[str, int]] = defaultdict(dict)  # by what precedes the number
     for joint in joints:
-        if match := re.fullmatch(r"(\D*)(\d{1,4})\W*", joint):
+        if match := re.fullmatch(r"(.*?)(\d{1,4})\W*", joint):
             series[match[1].casefold()][joint] = int(match[2])
-    if 2 * sum(map(len, series.values())) <= len(joints) or "hip_center" in our_names(joints):
+    ours = our_names(joints)
+    is_named = "hip_center" in ours or "left_shoulder" in ours
+    hands = _name_hands(series, beside_body=is_named or any(len(s) != 21 for s in series.values()))
+    joints = [hands.get(joint, joint) for joint in joints]
+    series = {start: each for start, each in series.items() if not each.keys() & hands.keys()}
+    if is_named or 2 * sum(map(len, series.values())) <= len(joints) - len(hands):
+        if options.skeleton and (hands or set(layout(options.skeleton)) <= set(ours)):
+            options.use("skeleton")  # it repeats what the names say, which does no harm
         return joints
-    # Beside the body's there may be series for the face and the hands.
+    # Beside the body's there may be a series for the face.
     wanted = len(skeleton_of(options, 0) or LAYOUTS["mediapipe"])
     body = max(series.values(), key=lambda numbers: (len(numbers) == wanted, len(numbers)))
     if not (skeleton := skeleton_of(options, len(body))):
-        if not options.joint and len(body) in map(len, LAYOUTS.values()):
+        if not options.joint and has_layout(len(body)):
             log.info(f"The {len(body)} joints are only numbered. {advice(len(body))}")
         return joints
     first = _first_number(sorted(body.values()), skeleton)
@@ -55,6 +68,29 @@ def name_joints(joints: list[str], options: Options) -> list[str]:
         skeleton = HOLISTIC[len(body)]
     names = dict(enumerate(skeleton, first))
     return [names.get(body.get(joint, -1), joint) for joint in joints]
+
+
+def _name_hands(series: dict[str, dict[str, int]], *, beside_body: bool) -> dict[str, str]:
+    """Names for series of 21 such as left_hand_0 or, beside a body, hand_1_0."""
+    hands = {key(start): each for start, each in series.items() if len(each) == len(HANDS) // 2}
+    sides = {
+        side: each
+        for start, each in hands.items()
+        for side in SIDES
+        if re.search(rf"{side}|^{side[0]}h|hand{side[0]}$", start)
+    }
+    unsided = [each for start, each in hands.items() if "hand" in start]
+    if not sides and beside_body and len(unsided) == 2:
+        sides = dict(zip(SIDES, unsided, strict=True))  # each frame's wrists decide later
+    return {
+        joint: name
+        for side, each in sides.items()
+        for joint, name in zip(
+            sorted(each, key=each.__getitem__),
+            (name for name in HANDS if name.startswith(side)),
+            strict=True,
+        )
+    }
 
 
 def _first_number(numbers: list[int], skeleton: list[str]) -> int:
@@ -83,13 +119,20 @@ def only_counts(header: Sequence[str]) -> bool:
     return len(counts) >= FEWEST_COLUMNS and all(b == a + 1 for a, b in pairwise(counts))
 
 
-def name_columns(header: list[str], sample: Sequence[list[str]], options: Options) -> list[str]:
+def name_columns(
+    header: list[str], sample: Sequence[list[str]], options: Options, line_above: Sequence[str] = ()
+) -> list[str]:
     """A header for columns that hold each joint's values in turn, between a few others."""
     header = list(header)
     counted = [place for place, cell in enumerate(header) if cell.isdecimal()]
     free = counted or list(range(len(header)))
     fitting = [count for count in map(len, LAYOUTS.values()) if _fits(len(free), count)]
     if not (joints := skeleton_of(options, 0)):
+        if len(line_above) == len(header):
+            raise UserError(
+                f"these column names are not understood: {listing(line_above, 5)}. Name them like "
+                "left_wrist_x."
+            )
         raise UserError(f"its {len(free)} columns have no names. {advice(*fitting)}")
     if len(joints) not in fitting:
         raise UserError(
@@ -107,23 +150,15 @@ def name_columns(header: list[str], sample: Sequence[list[str]], options: Option
         end, role = (-1, last) if first is None or last == "action" else (0, first)
         header[free.pop(end)] = role if role and role not in header else ""
 
-    axes = "xyz"[:stride]
-    if stride == 3 and rows and all(is_number(row[place]) for row in rows for place in free):
-        points = np.array([[number(row[place], "") for place in free] for row in rows])
-        axes = axes[: dimensions(points.reshape(len(rows), -1, 3))]
+    axes = ["x", "y", "z"][:stride]
+    fourth = [row[place] for row in rows for place in free[3::stride]]
+    if stride in (4, 5) and all(map(is_number, fourth)):
+        scores = np.array([number(cell, "") for cell in fourth])
+        axes += [] if ((scores < 0) | (scores > HIGHEST_SCORE)).any() else ["score"]
     for position, place in enumerate(free):
         joint, value = divmod(position, stride)
         header[place] = f"{joints[joint]}_{axes[value]}" if value < len(axes) else ""
     return header
-
-
-def dimensions(points: Floats) -> int:
-    """2 or 3. Beside an x and y in pixels, a third value from 0 to 1 is a score, not a depth."""
-    if points.shape[-1] == 2:
-        return 2
-    seen = points[np.isfinite(points).all(axis=-1)]
-    scored = len(seen) and seen[:, :2].max() > 20 and 0 <= seen[:, 2].min() <= seen[:, 2].max() < 2
-    return 2 if scored else 3
 
 
 def _fits(columns: int, joints: int) -> bool:

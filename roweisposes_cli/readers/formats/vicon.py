@@ -1,0 +1,46 @@
+"""The Trajectories section of the CSV that Vicon Nexus exports."""
+
+from functools import partial
+from itertools import dropwhile, islice, takewhile
+from pathlib import Path
+
+import numpy as np
+
+from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.readers.files import lines
+from roweisposes_cli.readers.markers import checked_rate, marker_rows, of_markers
+from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.recording import Recording
+from roweisposes_cli.readers.sheets.cells import label, number
+from roweisposes_cli.readers.sheets.sheet import split, split_header
+
+_SEPARATORS = ',;\t" \r\n'
+
+
+def read(path: Path, options: Options) -> list[Recording]:
+    """A section is its title, its rate, three lines of header, and rows up to a blank line."""
+    filled = (pair for pair in enumerate(lines(path), 1) if pair[1].strip(_SEPARATORS))
+    section = dropwhile(lambda pair: pair[1].strip(_SEPARATORS).lower() != "trajectories", filled)
+    top = [line for _, line in islice(section, 5)]
+    if not top:
+        raise UserError("it has no Trajectories section. Export it again with that ticked.")
+    if len(top) < 5 or not (way := split_header(top[3], lambda cells: len(cells) > 4)):
+        raise UserError("its Trajectories section lacks the header lines. It is cut off.")
+    delimiter, axes = way
+    rate, names, units = (split(top[place], delimiter) for place in (1, 2, 4))
+
+    # Velocities and accelerations may follow each position, as X' and X''.
+    starts = [place for place, axis in enumerate(axes) if axis.strip().upper() == "X"]
+    if not starts or starts[-1] >= min(len(names), len(units), len(axes) - 2):
+        raise UserError("its Trajectories header does not give each marker X, Y, Z and a unit.")
+    rows = takewhile(lambda pair: pair[1].lstrip(_SEPARATORS)[:1].isdecimal(), section)
+    places = [0, *(start + axis for start in starts for axis in range(3))]
+    values = marker_rows(rows, partial(split, delimiter=delimiter), len(axes), places)
+    if not len(values):
+        raise UserError("there is a header, but there are no frames below it.")
+    if not (np.diff(values[:, 0]) > 0).all():
+        raise UserError("its frame numbers do not rise from row to row. Export it again.")
+    times = (values[:, 0] - values[0, 0]) / checked_rate(number(rate[0], "the frame rate"))
+    points = values[:, 1:].reshape(len(values), -1, 3)
+    markers = [label(names[start]) for start in starts]
+    return [of_markers(points, markers, times, units[starts[0]].strip(), "z", options)]
