@@ -52,7 +52,7 @@ def read_sources(
     options = settle(given, remembered, sources.format_by_extension(files))
     with each_note_once():
         try:
-            clips = _Reading(found, options).clips(_recorded(options, given))
+            clips = _Reading(found, options).clips(given)
         except UserError as error:
             hint = sources.format_hint(files, options.format)
             if "format" in options.inherited and FORMATS[options.format].module.startswith(
@@ -76,7 +76,7 @@ class _Reading:
             self.items |= self._items(source, self._chosen(source, files))
         self.names = self._names()
 
-    def clips(self, reading: dict[str, Any]) -> Clips:
+    def clips(self, given: dict[str, Any]) -> Clips:
         files = {}
         for path in self._with_manifest(list(self.items)):
             try:
@@ -90,7 +90,8 @@ class _Reading:
         kind = self._drop_odd_ones(files)
         self._complain(bool(files))
         recordings = [recording for file in files.values() for recording in file.recordings]
-        clips, options = gather(recordings, kind, reading), self.options
+        options = self.options
+        clips = gather(recordings, kind, _recorded(options, given))
         if options.gives("image_size") and kind not in ("image", "2d"):
             raise UserError(f"--image-size is for image landmarks, but these are {kind}.")
         is_open = options.gives("skeleton") and not (options.up or options.yx)
@@ -265,4 +266,6 @@ def _by_cause(complaints: list[str], most: int) -> str:
 def _recorded(options: Options, given: dict[str, Any]) -> dict[str, Any]:
     """The options to remember: those given or inherited, and a format told by the extension."""
     names = {*given, *options.inherited, *(["format"] if options.format != "table" else [])}
-    return {name: value for name, value in asdict(options).items() if name in names}
+    return {
+        name: value for name, value in asdict(options).items() if name in names - {*options.idle}
+    }

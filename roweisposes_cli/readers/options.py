@@ -51,10 +51,14 @@ class Options:
         """Frames a second, for a file that does not say."""
         return float(self.use("fps") or DEFAULT_FPS)
 
+    @property
+    def idle(self) -> list[str]:
+        """The options that are set, but that no file has asked for by `use`."""
+        return [name for name in _IDLE_BECAUSE if getattr(self, name) and name not in self.used]
+
     def refuse_idle(self) -> None:
-        for name, reason in _IDLE_BECAUSE.items():
-            if self.gives(name) and name not in self.used:
-                raise UserError(f"{flag(name)} would do nothing: {reason}. Leave it out.")
+        for name in filter(self.gives, self.idle):
+            raise UserError(f"{flag(name)} would do nothing: {_IDLE_BECAUSE[name]}. Leave it out.")
 
     def gives(self, name: str) -> bool:
         """Whether the user gave this option for the source at hand."""

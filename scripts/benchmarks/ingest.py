@@ -1,4 +1,7 @@
-"""`ingest` on a 200 MB CSV beside `pandas.read_csv`, and on a tenth of it. Best of three."""
+"""`ingest` on a 200 MB CSV beside `pandas.read_csv`, and on a tenth of it. Best of three.
+
+Then each other container, small and large, beside its library's bare parser, in CPU time.
+"""
 
 import tempfile
 from pathlib import Path
@@ -26,3 +29,5 @@ def main() -> None:
         for name, cost in zip(names, best, strict=True)
     ]
     table(["", "seconds", "ratio to pandas", "peak MB"], rows, 2)
+    heading = ["", "frames", "bare parser", "its ms", "load_clips ms", "ratio"]
+    table(heading, in_fresh_process("containers.timings"))

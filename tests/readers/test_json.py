@@ -186,6 +186,7 @@ def test_numbered_files_of_whole_recordings_stay_apart(write, filmed, tmp_path):
         ('[{"image_id": 1, "keypoints": [1, 2', "not valid JSON.* cut off"),
         ('[{"image_id": 1, "keypoints": [1, 2, 3, 4]}]', "4 values, which are not 3 for each"),
         ('[{"keypoints": [1, "a", 3]}]', "not all numbers"),
+        ('[{"keypoints": ["n/a", 2, 3]}]', "not all numbers"),
         ("[" * 5000, "nested too deeply"),
     ],
 )

@@ -213,3 +213,9 @@ def test_a_c3d_files_angles_are_no_markers_and_a_cut_off_one_is_refused(write, m
     assert len(load_clips(write("a.c3d", data)).joints) == 12
     with pytest.raises(UserError, match="cut off"):
         load_clips(write("b.c3d", data[:-1500]))
+
+
+def test_a_damaged_row_does_not_end_vicons_section(write, markers):
+    text = vicon_file(markers[1], list(PLUG_IN_GAIT)).replace("\n60,0,", "\nabout 60,0,")
+    with pytest.raises(UserError, match=r"line 22: .*not a number"):
+        load_clips(write("a.csv", text))

@@ -118,7 +118,7 @@ def test_a_scored_model_is_drawn_until_it_is_replaced(run, mislabelled, drawn, r
     known, scored = mislabelled[mislabelled.subject != "s3"], tmp_path / "scored"
     model = run(known) / "model.npz"
     mislabelled[mislabelled.subject == "s3"].save(tmp_path / "new.npz")
-    stages.evaluate_model(model, tmp_path / "new.npz", {}, scored, Choice())
+    stages.evaluate_model(model, [tmp_path / "new.npz"], {}, scored, Choice())
     write_report(scored)
     assert {"mistakes", *MODEL_FIGURES} <= set(drawn)
     run(replace(known, action=known.action[::-1]))
@@ -129,7 +129,7 @@ def test_a_model_that_knows_none_of_the_actions_is_reported(run, few_clips, draw
     strange = few_clips.action == "wave"
     model = run(few_clips[~strange]) / "model.npz"
     few_clips[strange].save(tmp_path / "new.npz")
-    stages.evaluate_model(model, tmp_path / "new.npz", {}, tmp_path / "scored", Choice())
+    stages.evaluate_model(model, [tmp_path / "new.npz"], {}, tmp_path / "scored", Choice())
     assert "nothing to draw" in read(write_report(tmp_path / "scored"))
     assert "not among the training clips" in drawn["mistakes"]
 

@@ -20,7 +20,9 @@ _OWN_FILES = _LABELLED | {"joint", "up", "mirrored", "units"}
 _MARKERS = _OWN_FILES | {"body"}
 _KEYPOINTS = _MARKERS | {"skeleton", "fps", "image_size", "dims", "yx"}
 _TABLES = r".*\.(csv|tsv|txt|parquet|xlsx)", "*.csv, *.tsv, *.txt, *.parquet or *.xlsx"
-_VICON_START = rb'(?i)\A\W*(Trajectories|Devices|Joints|Model Outputs|Segments)[\s,;"]+\d+[\s,;".]'
+_VICON_START = (
+    rb'(?im)^\W{0,4}(Trajectories|Devices|Joints|Model Outputs|Segments)[\s,;"]+\d+[\s,;".]'
+)
 _JSON_START = rb'(?i)key_?point|landmark|"(people|bodies|joints|x)"|\[\s*\[\s*(-?\d|\[)|\A\s*\[\]'
 
 

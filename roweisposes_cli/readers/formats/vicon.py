@@ -1,5 +1,6 @@
 """The Trajectories section of the CSV that Vicon Nexus exports."""
 
+import re
 from functools import partial
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
@@ -15,10 +16,11 @@ from roweisposes_cli.readers.sheets.cells import label, number
 from roweisposes_cli.readers.sheets.sheet import split, split_header
 
 _SEPARATORS = ',;\t" \r\n'
+_TITLE = re.compile(r'"?[A-Za-z][A-Za-z ]+[\s,;"]*')
 
 
 def read(path: Path, options: Options) -> list[Recording]:
-    """A section is its title, its rate, three lines of header, and rows up to a blank line."""
+    """A section is its title, its rate, three lines of header, and rows up to the next title."""
     filled = (pair for pair in enumerate(lines(path), 1) if pair[1].strip(_SEPARATORS))
     section = dropwhile(lambda pair: pair[1].strip(_SEPARATORS).lower() != "trajectories", filled)
     top = [line for _, line in islice(section, 5)]
@@ -33,7 +35,7 @@ def read(path: Path, options: Options) -> list[Recording]:
     starts = [place for place, axis in enumerate(axes) if axis.strip().upper() == "X"]
     if not starts or starts[-1] >= min(len(names), len(units), len(axes) - 2):
         raise UserError("its Trajectories header does not give each marker X, Y, Z and a unit.")
-    rows = takewhile(lambda pair: pair[1].lstrip(_SEPARATORS)[:1].isdecimal(), section)
+    rows = takewhile(lambda pair: not _TITLE.fullmatch(pair[1]), section)
     places = [0, *(start + axis for start in starts for axis in range(3))]
     values = marker_rows(rows, partial(split, delimiter=delimiter), len(axes), places)
     if not len(values):

@@ -47,8 +47,10 @@ def _sheets(path: Path) -> dict[str, str]:
     try:
         with ZipFile(path) as archive:
             refuse_if_huge(path, sum(entry.file_size for entry in archive.infolist()))
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-            sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = (
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            )
             return {sheet.name: _as_csv(sheet.to_python(skip_empty_area=False)) for sheet in sheets}
     except (BadZipFile, CalamineError) as error:
         raise UserError(f"it cannot be opened as a workbook ({error}). Save it again.") from error

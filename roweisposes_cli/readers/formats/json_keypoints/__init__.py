@@ -47,6 +47,10 @@ def read(path: Path, options: Options) -> list[Recording]:
     document = open_document(path)
     if not any(frame.poses for frame in document.frames):
         raise UserError(f"no keypoints were found in it. It starts with {describe(path)}")
+    if document.is_one_frame:
+        log.warning(
+            f"{path} holds one frame. To read numbered frames as a clip, name their folder."
+        )
     return [_recording(document, options)]
 
 

@@ -10,6 +10,7 @@ from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.anatomy import SIDES
+from roweisposes_cli.readers.sheets.cells import is_number
 from roweisposes_cli.readers.sheets.columns import SCORES
 
 # Field names as keys, best first. OpenPose's say how many coordinates come before each score.
@@ -75,7 +76,7 @@ def as_pose(value: Any) -> Pose | None:
         pose = as_pose(list(points.values()))
         return pose and pose._replace(names=tuple(points))
     first: Any = next((each for each in value if each is not None), None)
-    if isinstance(first, int | float):
+    if _is_number(first) or _is_number(value[-1]):
         return Pose(_numbers(value))
     if not _is_point(first):
         return None
@@ -94,7 +95,11 @@ def _is_point(value: Any) -> bool:
     if isinstance(value, dict):
         return len(_fields(tuple(value), ("x", "y"))) == 2
     is_short = isinstance(value, list) and 2 <= len(value) <= 5
-    return is_short and all(each is None or isinstance(each, int | float) for each in value)
+    return is_short and all(each is None or _is_number(each) for each in value)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) or (isinstance(value, str) and is_number(value))
 
 
 def _numbers(values: Sequence[Any]) -> Floats:
