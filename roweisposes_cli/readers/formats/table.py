@@ -19,7 +19,8 @@ from roweisposes_cli.readers.sheets.extras import clip_labels
 from roweisposes_cli.readers.sheets.frames import Frames, read_frames
 from roweisposes_cli.readers.sheets.labels import Labels, changes
 from roweisposes_cli.readers.sheets.moments import moments, with_body_column
-from roweisposes_cli.readers.sheets.sheet import Sheet, TextSheet, open_sheet
+from roweisposes_cli.readers.sheets.opening import open_sheet
+from roweisposes_cli.readers.sheets.sheet import Sheet, TextSheet
 from roweisposes_cli.readers.sheets.timing import timings
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.readers.sheets.columns import other_columns, places_of
-from roweisposes_cli.readers.sheets.sheet import Sheet, open_sheet
+from roweisposes_cli.readers.sheets.opening import open_sheet
+from roweisposes_cli.readers.sheets.sheet import Sheet
 
 
 def read_records(

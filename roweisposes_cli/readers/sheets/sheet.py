@@ -31,16 +31,6 @@ UNKNOWN_MARK = "?"  # no number has it, so both 1.234 and 1,234 count as ambiguo
 Starts = Callable[[list[str]], bool]
 
 
-def open_sheet(path: Path, starts: Starts) -> "Sheet":
-    if path.suffix.lower() == ".xlsx":
-        from roweisposes_cli.readers.sheets.workbook import WorkbookSheet
-
-        return WorkbookSheet(path, starts)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise UserError(f"{path.suffix} spreadsheets are not read. Save it as .xlsx or CSV.")
-    return ParquetSheet(path) if path.suffix.lower() == ".parquet" else TextSheet(path, starts)
-
-
 def split(line: str, delimiter: str) -> list[str]:
     try:
         return next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True))
