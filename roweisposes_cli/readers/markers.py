@@ -19,7 +19,7 @@ _UNITS = {"meters": "m", "metres": "m", "millimeters": "mm", "centimeters": "cm"
 
 def checked_rate(rate: float) -> float:
     if not MIN_FPS <= rate <= MAX_FPS:
-        raise UserError(f"its frame rate is {rate:g}. Export it again with the true rate.")
+        raise UserError(f"its frame rate is {str(rate)[:20]}. Export it again with the true rate.")
     return rate
 
 

@@ -151,3 +151,9 @@ def test_sbu_has_two_people_in_every_clip(real_data, notes):
     assert (len(clips), clips.skeleton.people, len(clips.frames)) == (282, 2, 6822)
     assert np.isfinite(clips.frames).all() and list(clips.labels) == ["tested_in"]
     assert "WARNING" not in notes.text
+
+
+def test_a_person_column_beside_a_subject_column_tells_people_apart(write, table, pair):
+    rows = sorted(BOTH, key=lambda row: row[1])
+    clips = load_clips(write("a.csv", table(rows, "person", subject="pair 1")))
+    assert_array_equal(people(clips), pair)

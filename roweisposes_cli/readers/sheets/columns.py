@@ -44,6 +44,7 @@ TIME = {
 BODY = (
     *("body", "bodyid", "trackid", "trackingid", "individual", "individuals"),
     *("personid", "skeletonid", "trackerid", "track"),
+    "person",  # if another column names the subject
 )
 SCORES = (  # best first
     *("visibility", "confidence", "conf", "score", "likelihood", "probability", "prob"),

@@ -37,7 +37,7 @@ class Document(NamedTuple):
     @property
     def fps(self) -> float | None:
         rate = self.about.get(field(self.about, _RATE) or "")
-        return float(rate) if isinstance(rate, int | float) and rate else None
+        return rate if isinstance(rate, int | float) and rate else None
 
     @property
     def labels(self) -> dict[str, str]:
