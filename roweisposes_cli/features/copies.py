@@ -7,11 +7,11 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, owners
 from roweisposes_cli.preprocess.features import Features
 
-MOST_CROPPED = 0.25  # of a clip, at each end
+MOST_CROPPED = 0.35  # of a clip, at each end
 # Standard deviations. Lengths are in body sizes.
 SHEAR = 0.08  # of each entry of a linear map: other proportions, and another camera
-POSTURE = 0.1  # of each joint's place throughout a clip
-JITTER = 0.04  # of each reading
+POSTURE = 0.15  # of each joint's place throughout a clip
+JITTER = 0.06  # of each reading
 
 
 def with_copies(clips: Features, copies: int, rng: np.random.Generator) -> Features:

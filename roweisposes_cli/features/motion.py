@@ -70,7 +70,6 @@ class Changes(NamedTuple):
     filters: Floats  # (n_ways, n_frames, n_frames): `course @ filters[i]` is the i-th change
     knees: Floats  # (n_ways,): see `compressed`
     weights: Floats  # (n_ways,)
-    seconds: Floats  # (n_ways,): where above 0, the change is scaled to that in so long a time
     # Where above 0, each clip's changes are scaled to about this size, so that a timid and a
     # sweeping performance look alike. Changes as small as `least_size` are jitter, and gain less.
     usual_size: float = 0
@@ -78,29 +77,28 @@ class Changes(NamedTuple):
 
     @classmethod
     def usual(cls, frames: int) -> Self:
-        """The step from frame to frame, that step's speed, and the offset from the clip's mean."""
-        step, offset = neighbours(frames, (-1, 0, 1)), np.eye(frames) - 1 / frames
-        ways = ([step, step, offset], [0.03, 0.03, 0.1], [1, 1, 0.5], [0, 0.2, 0])
-        filters, knees, weights, seconds = (np.array(each, np.float32) for each in ways)
-        return cls(filters, knees, weights, seconds, usual_size=0.17, least_size=0.02)
+        """The first and the second difference from frame to frame."""
+        filters = np.array(
+            [neighbours(frames, way) for way in ((-1, 0, 1), (1, -2, 1))], np.float32
+        )
+        knees, weights = np.array([[0.03, 0.03], [2.6, 1.3]], np.float32)
+        return cls(filters, knees, weights, usual_size=0.17, least_size=0.02)
 
-    def of_course(self, course: Floats, times: Floats, way: int) -> Floats:
+    def of_course(self, course: Floats, way: int) -> Floats:
         """One way's compressed changes of a (n_links, n_numbers, n_clips, n_frames) course."""
-        change = (course.reshape(-1, times.shape[1]) @ self.filters[way]).reshape(course.shape)
-        if self.seconds[way]:
-            elapsed = np.maximum(times @ self.filters[way], 0.01)
-            change *= (self.seconds[way] / elapsed).astype(np.float32)
-        return compressed(change, self.knees[way])
+        change = course.reshape(-1, course.shape[-1]) @ self.filters[way]
+        return compressed(change.reshape(course.shape), self.knees[way])
 
-    def fill(self, course: Floats, times: Floats, out: Floats) -> None:
+    def fill(self, course: Floats, out: Floats) -> None:
         """Write every way's changes into (n_links, n_ways, n_numbers, n_clips, n_frames)."""
+        clips, frames = course.shape[2:]
         for way, weight in enumerate(self.weights):
-            change = self.of_course(course, times, way)
+            change = self.of_course(course, way)
             if self.usual_size:
-                flat = change.reshape(-1, times.size)
-                squares = np.einsum("ij,ij->j", flat, flat).reshape(times.shape) / len(flat)
+                flat = change.reshape(-1, clips * frames)
+                squares = np.einsum("ij,ij->j", flat, flat).reshape(clips, frames) / len(flat)
                 sizes = np.sqrt(squares.mean(axis=1, keepdims=True)) + float(self.least_size)
-                weight = (weight * float(self.usual_size) / sizes).repeat(times.shape[1], axis=1)
+                weight = (weight * float(self.usual_size) / sizes).repeat(frames, axis=1)
             np.multiply(change, weight, out=out[:, way])
 
 
@@ -114,9 +112,9 @@ class LinkMotion(NamedTuple):
     lift: Lift | None
     path_blocks: int  # how many times the root's path follows the links
     # Of a direction's x, y and z, and of a length. Facing is less sure than what is up.
-    weights: Floats = np.array([0.7, 1, 0.7, 0.44], np.float32)
+    weights: Floats = np.array([0.7, 1, 0.7, 0.6], np.float32)
     # A link this short, in body sizes, has half a direction: shorter ones are mostly noise.
-    softness: float = 0.08
+    softness: float = 0.25
     spread_weight: float = 1.0  # of the root of each number's standard deviation over the clip
     travel_weight: float = 1.5
     duration_weight: float = 0.5
@@ -163,7 +161,7 @@ class LinkMotion(NamedTuple):
         np.divide(vectors, (lengths + float(self.softness))[:, None], out=course[:, :3])
         course *= self.weights[:, None, None]
         numbers[:count, 0] = course
-        self.changes.fill(course, times, numbers[:count, 1 : 1 + ways])
+        self.changes.fill(course, numbers[:count, 1 : 1 + ways])
         if self.spread_weight:
             flat, frames = course.reshape(-1, times.shape[1]), times.shape[1]
             offsets = flat @ (np.eye(frames, dtype=np.float32) - 1 / frames)
@@ -172,7 +170,7 @@ class LinkMotion(NamedTuple):
             numbers[:count, -1] = spread.repeat(frames).reshape(course.shape)
         # The path gives its steps, and in place of a direction the duration that resampling erased.
         numbers[count:] = 0
-        numbers[count:, 1, :3] = self.travel_weight * self.changes.of_course(points[-1:], times, 0)
+        numbers[count:, 1, :3] = self.travel_weight * self.changes.of_course(points[-1:], 0)
         seconds = np.maximum(times[:, -1:] - times[:, :1], 0.01)
         numbers[count:, 0, 1] = self.duration_weight * np.log(seconds)
         return numbers

@@ -76,12 +76,12 @@ def _link_motion(arrays: Arrays, rig: Rig, config: Config) -> FeatureKind:
             new = np.insert(by_link, 3, 0, axis=-1).reshape(*old.shape[:-1], -1)
             arrays[name] = np.moveaxis(new, -1, axes[name])
     filters = np.array([neighbours(frames, (-1, 0, 1)), neighbours(frames, (1, -2, 1))], np.float32)
-    knees, weights, seconds = np.array([[0.03, 0.03], [1, 0.6], [0, 0]], np.float32)
+    knees, weights = np.array([[0.03, 0.03], [1, 0.6]], np.float32)
     return LinkMotion(
         _sampling(config),
         links,
         Axes.of(rig.skeleton, max(1, frames // 5))._replace(body_axis_weight=3),
-        Changes(filters, knees, weights, seconds, usual_size=0, least_size=0),
+        Changes(filters, knees, weights, usual_size=0, least_size=0),
         lift,
         path_blocks=1,
         weights=np.array([1, 1, 1, 0], np.float32),

@@ -7,9 +7,9 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, Ints, class_sums
 from roweisposes_cli.subspace.rda import ridge_solver
 
-RIDGE = 0.1  # as a share of the mean squared length of the scaled vectors
+RIDGE = 0.15  # as a share of the mean squared length of the scaled vectors
 # Added to every variance, as a share of their mean, so that a constant number is not blown up.
-VARIANCE_FLOOR = 0.1
+VARIANCE_FLOOR = 0.03
 
 
 class Regression(NamedTuple):
