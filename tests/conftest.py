@@ -9,11 +9,19 @@ from hypothesis import settings
 
 from roweisposes_cli.cli import cli
 from roweisposes_cli.config import load_config, with_settings
-from roweisposes_cli.data import synthetic
+from roweisposes_cli.data import downloads, synthetic
 from roweisposes_cli.data.clips import PoseLabels
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_cache_or_download(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ROWEISPOSES_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr(downloads, "BLAZEPOSE_MIRROR", "no-download-in-tests")
+        yield
 
 
 @pytest.fixture(scope="session")

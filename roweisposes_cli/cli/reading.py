@@ -20,8 +20,8 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--format": {
         "metavar": "NAME",
-        "help": "table (CSV, TSV, Parquet or .xlsx), mediapipe, json, c3d, vicon, bvh, trc, ntu or "
-        "npy; or a public data set: utkinect, tst, msr-action3d, utd-mhad, florence3d, "
+        "help": "video, table (CSV, TSV, Parquet or .xlsx), mediapipe, json, c3d, vicon, bvh, trc, "
+        "ntu or npy; or a public data set: utkinect, tst, msr-action3d, utd-mhad, florence3d, "
         "authors-utkinect, authors-tst, authors-ucfkinect. [default: what the files show]",
     },
     "--pattern": {

@@ -137,26 +137,33 @@ def reproduce(table: str, output: Path, force: bool, seeds: int, jobs: int, as_j
 
 @click.command()
 @click.argument(
-    "names", nargs=-1, type=click.Choice(["tst", "utkinect", "ucfkinect"], case_sensitive=False)
+    "names",
+    nargs=-1,
+    type=click.Choice(["tst", "utkinect", "ucfkinect", "blazepose"], case_sensitive=False),
 )
 @click.option(
     "--mirror",
     metavar="URL",
     envvar="ROWEISPOSES_MIRROR",
-    help="Download from this copy of the authors' repositories.",
+    help="Download from this copy of the authors' repositories, or of the networks' folder.",
 )
 @json_option
 def fetch(names: tuple[str, ...], mirror: str | None, as_json: bool) -> None:
     """Download the authors' data sets and pose labels.
 
-    They go to $ROWEISPOSES_DATA, or else to your cache folder.
+    They go to $ROWEISPOSES_DATA, or else to your cache folder. `fetch blazepose` gets the networks
+    that videos need, which are otherwise downloaded with the first video.
     """
     from roweisposes_cli.data import downloads
 
     commands = {}
     for name in names or downloads.AUTHORS:
-        downloads.fetch(downloads.AUTHORS[name], mirror or downloads.MIRROR)
-        commands[name] = downloads.AUTHORS[name].run_command
+        if name == "blazepose":
+            downloads.fetch_blazepose(mirror)
+            commands[name] = "roweisposes run my_videos --pattern '{action}/*.mp4' -o out"
+        else:
+            downloads.fetch(downloads.AUTHORS[name], mirror)
+            commands[name] = downloads.AUTHORS[name].run_command
     log.info(f"The files are in {downloads.data_folder()}, and their ids are right. To use them:")
     show(commands, as_json, lambda _: "\n".join(commands.values()))
 

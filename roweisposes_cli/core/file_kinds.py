@@ -15,6 +15,7 @@ from typing import Any
 from roweisposes_cli.core import artifacts
 
 CONFIG_HEADING = "# The config of this run. The next run into this folder replaces it.\n"
+OVERLAY_MARK = "roweisposes overlay"  # the name of an overlay's video track
 
 _HEAD_BYTES = 4096
 # The kind of table that has these columns, in this order.
@@ -30,6 +31,7 @@ _OUR_PAGE = rb'\s*<!doctype html>.*<meta name="generator" content="roweisposes">
 _MARKS = {
     "timeline": _OUR_PAGE + rb".*<title>Spotted actions",
     "report": _OUR_PAGE,
+    "overlay": rb"....ftyp.*" + OVERLAY_MARK.encode(),
 }
 # The files beside a config that record what it said when it was written.
 _CONFIG_RECORDS = ("metrics.json", "model.npz", "sweep.json", "sweeps/*/sweep.json")

@@ -25,7 +25,8 @@ _SIGNATURES = {
     rb"PAR1": "a Parquet file. Give it the ending .parquet",
     rb"[\x01-\x08]P": "a C3D file. Give --format c3d",
     rb"Kaydara FBX": "an FBX file, which is not read. Export it as BVH",
-    rb"....ftyp|RIFF|\x1aE\xdf\xa3|\xff\xd8\xff|\x89PNG": "a video or a picture, not keypoints",
+    rb"....ftyp|RIFF....AVI|\x1aE\xdf\xa3": "a video or a picture. A video needs --format video",
+    rb"\xff\xd8\xff|\x89PNG": "a picture, not keypoints",
 }
 
 

@@ -1,11 +1,11 @@
 """Reading every file of a source, and listing all the bad ones at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -23,11 +23,13 @@ from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.pattern import Pattern
 from roweisposes_cli.readers.posture import report_posture
 from roweisposes_cli.readers.recording import Recording
+from roweisposes_cli.video import SUFFIXES, is_video
 
 if TYPE_CHECKING:
     from roweisposes_cli.readers.manifest import Entry, Manifest
 
 MOST_LISTED = 100  # files in one line of a message
+_Read = Callable[[Path, Options], list[Recording]]
 
 
 class _File(NamedTuple):
@@ -49,7 +51,10 @@ def read_sources(
 ) -> Clips:
     """found: the files of each source. They are read together, in one format."""
     files = [path for paths in found.values() for path in paths]
-    options = settle(given, remembered, sources.format_by_extension(files))
+    ending = Pattern({**remembered, **given}.get("pattern", "")).suffix
+    options = settle(
+        given, remembered, sources.format_wanted(files, ending, remembered.get("format"))
+    )
     with each_note_once():
         try:
             clips = _Reading(found, options).clips(given)
@@ -78,10 +83,12 @@ class _Reading:
 
     def clips(self, given: dict[str, Any]) -> Clips:
         files = {}
-        for path in self._with_manifest(list(self.items)):
+        paths = self._with_manifest(list(self.items))
+        read = self._reader_for(paths)
+        for path in paths:
             try:
                 with blaming(self.items[path].files[0], self._place(path)):
-                    file = self._read(path)
+                    file = self._read(path, read)
             except UserError as error:
                 self.complaints.append(str(error))
             else:
@@ -103,6 +110,14 @@ class _Reading:
             return found
         suffix = self.pattern.suffix if self.pattern else ""
         paths = [path for path in found if path.suffix.lower() == suffix != ""]
+        if suffix in SUFFIXES:
+            stems = {path.with_suffix("") for path in paths}  # a converted copy is no second clip
+            paths = [
+                path
+                for path in found
+                if is_video(path)
+                and (path.suffix.lower() == suffix or path.with_suffix("") not in stems)
+            ]
         if not paths or "pattern" in self.options.inherited:
             paths = sources.recordings_among(found, self.options.format) or paths
         if not paths:
@@ -117,6 +132,8 @@ class _Reading:
         for path in (path for path in found if path not in chosen):
             name = sources.relative_name(path, source)
             # A file beside a recording of the same name, such as its video, is no loss.
+            if is_video(path) and path.with_suffix("") in stems:
+                continue
             is_alone = self.options.gives("pattern") and path.with_suffix("") not in stems
             if is_alone and self.pattern and self.pattern.fits_but_for_ending(name):
                 missed.append(name)
@@ -177,12 +194,23 @@ class _Reading:
             )
         return [path for path in paths if path in self.entries]
 
-    def _read(self, path: Path) -> _File:
+    def _reader_for(self, paths: list[Path]) -> _Read:
+        """The format's `read`. A slow format first reads all the well-named files together."""
+        reader, well_named = self.format.reader, []
+        if not hasattr(reader, "read_ahead"):
+            return cast(_Read, reader.read)
+        for path in paths:
+            with suppress(UserError), blaming(path):  # reported in its turn
+                self._labels_in_name(path)
+                well_named.append(path)
+        return cast(_Read, reader.read_ahead(well_named))
+
+    def _read(self, path: Path, read: _Read) -> _File:
         item, reader, labels = self.items[path], self.format.reader, self._labels_in_name(path)
         recordings: list[Recording] = (
             reader.read_series(item.files, self.options)
             if item.is_series
-            else reader.read(path, self.options)
+            else read(path, self.options)
         )
         if recordings and not any((np.abs(each.frames) > 0).any() for each in recordings):
             raise UserError(

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.readers.sheets.cells import label, repetitions
+from roweisposes_cli.video import SUFFIXES, is_video
 
 FIELDS = ("action", "subject", "trial", "count")
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "{}": "[^/]*"}
@@ -24,7 +25,10 @@ class Pattern:
 
     def labels(self, name: str) -> dict[str, str] | None:
         """The fields of a relative path, or None if it does not match."""
-        name = label(name if self.suffix else name.removesuffix(PurePosixPath(name).suffix))
+        # Phones differ in their endings, so one video ending stands for them all.
+        if not self.suffix or (is_video(name) and self.suffix in SUFFIXES):
+            name = name.removesuffix(PurePosixPath(name).suffix) + self.suffix
+        name = label(name)
         # A trial is a number if it can be, which settles anna_lee_2.
         for trial in (r"\d+", "[^/]+"):
             short, long = (re.fullmatch(self._regex(trial, lazy), name, re.I) for lazy in ("?", ""))

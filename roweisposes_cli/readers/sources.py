@@ -8,7 +8,10 @@ from pathlib import Path
 
 from roweisposes_cli.core.artifacts import is_artifact
 from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.core.file_kinds import kind_of
+from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.formats import FORMATS, format_of
+from roweisposes_cli.video import SUFFIXES, is_video
 
 # How the tables of `predict -o` and `spot -o` start.
 _OUR_HEADER = re.compile(rb"clip[,\t](predicted[,\t]confidence|action[,\t]group[,\t]start)[,\t]")
@@ -36,7 +39,8 @@ def all_files(source: Path) -> list[Path]:
             continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for path in (Path(folder, name) for name in names if not name.startswith((".", "~$"))):
-            (ours if is_our_table(path) else found).append(path)
+            is_ours = kind_of(path) == "overlay" if is_video(path) else is_our_table(path)
+            (ours if is_ours else found).append(path)
     if ours:
         log.info(f"Passed over what roweisposes wrote: {listing(sorted(ours))}.")
     return sorted(found, key=_natural)
@@ -59,7 +63,14 @@ def recordings_among(files: list[Path], format_name: str) -> list[Path]:
 
 
 def format_by_extension(files: list[Path]) -> str:
-    """The format of most of the files. Notes in .txt files do not count beside others."""
+    """The format of most of the files. Notes in .txt files do not count beside others.
+
+    Videos count only where no file holds poses, as those were most likely made from them.
+    """
+    if any(map(is_video, files)):
+        files = _no_videos(files)
+        if not any(map(_holds_poses, files)):
+            return "video"
     counts = Counter(
         filter(None, (format_of(path) for path in files if path.suffix.lower() != ".txt"))
     )
@@ -70,8 +81,31 @@ def format_by_extension(files: list[Path]) -> str:
     return max(FORMATS, key=counts.__getitem__)
 
 
+def format_wanted(files: list[Path], ending: str, remembered: str | None) -> str:
+    """Like `format_by_extension`, but a pattern's `ending`, or else a model, can ask for videos."""
+    if named := [path for path in files if path.suffix.lower() == ending != ""]:
+        return "video" if is_video(named[0]) else format_by_extension(_no_videos(files))
+    is_asked_for = remembered == "video" or ending in SUFFIXES
+    return "video" if is_asked_for and any(map(is_video, files)) else format_by_extension(files)
+
+
+def _no_videos(files: list[Path]) -> list[Path]:
+    return [path for path in files if not is_video(path)]
+
+
+def _holds_poses(path: Path) -> bool:
+    """Whether a file is in a format of ours, and no table of something else, such as labels."""
+    fitting = {form.module for form in FORMATS.values() if form.fits(path)}
+    if fitting != {"formats.table"}:
+        return bool(fitting)
+    with suppress(UserError), blaming(path):
+        return bool(FORMATS["table"].reader.has_coordinates(path))
+    return False
+
+
 def format_hint(files: list[Path], tried: str) -> str:
     """A sentence that names another format whose files these seem to be, if there is one."""
+    files = files if format_by_extension(files) == "video" else _no_videos(files)
     particular = [name for name in FORMATS if FORMATS[name].module != "formats.table"]
     fitting = [name for name in particular if any(FORMATS[name].fits(path) for path in files[:100])]
     return f" The files suggest --format {fitting[0]}." if fitting and tried not in fitting else ""

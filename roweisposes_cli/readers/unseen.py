@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats
-from roweisposes_cli.data.anatomy import JOINTS, SHOULDERS
+from roweisposes_cli.data.anatomy import HIPS, JOINTS, SHOULDERS
 
 LOWEST_SCORE = 0.05
 # MediaPipe carries limbs on past the picture's edge. Those are guesses, unless it is this sure.
@@ -51,5 +51,9 @@ def outside_picture(points: Floats, scores: Floats | None, joints: Sequence[str]
         return np.zeros(x.shape, dtype=bool)
     # Pixels, metres and centred data never have both shoulders between 0 and 1.
     in_fractions = (beyond[:, [joints.index(joint) for joint in SHOULDERS]] < 0).all(axis=1)
+    # World landmarks do when someone falls to the right, but then the hips straddle the origin.
+    if set(HIPS) <= set(joints):
+        hips = points[:, [joints.index(joint) for joint in HIPS], :2]
+        in_fractions &= ~(np.abs(hips.mean(axis=1)).max(axis=1) < MARGIN)
     guessed: Bools = (beyond > MARGIN) & in_fractions[:, None]
     return guessed if scores is None else guessed & ~(scores >= SURE)

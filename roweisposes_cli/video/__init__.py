@@ -6,10 +6,15 @@ them without the `video` extra raises a `UserError`; importing this module costs
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePath
 
 from roweisposes_cli.core.errors import UserError
 
 SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi")
+
+
+def is_video(path: str | PurePath) -> bool:
+    return PurePath(path).suffix.lower() in SUFFIXES
 
 
 @contextmanager

@@ -114,7 +114,7 @@ def thinned(frames: Iterable[Frame], seconds_apart: float = LEAST_SECONDS_APART)
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
     if not path.is_file():
-        raise UserError(f"{path} is not a file. Only videos on this computer are read.")
+        raise UserError(f"{path}: it is not a file. Only videos on this computer are read.")
     try:
         with (
             path.open("rb") as file,
@@ -122,7 +122,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         ):
             yield opened
     except PermissionError as error:
-        raise UserError(f"{path} could not be read: {error.strerror}.") from error
+        raise UserError(f"{path}: {error.strerror}.") from error
     except (av.FFmpegError, OSError) as error:
         raise _damaged(path, "it cannot be decoded as MP4, MOV, MKV, WebM or AVI") from error
 
@@ -130,10 +130,10 @@ def _opened(path: Path) -> Iterator[InputContainer]:
 def _video_stream(container: InputContainer, path: Path) -> av.VideoStream:
     stream = container.streams.best("video")
     if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-        raise UserError(f"{path} holds no video that can be decoded. Is it sound only?")
+        raise UserError(f"{path}: it holds no video that can be decoded. Is it sound only?")
     if stream.width * stream.height > MAX_PIXELS:
         raise UserError(
-            f"{path} has {stream.width} x {stream.height} pixels. The limit is {MAX_PIXELS:,}."
+            f"{path}: it has {stream.width} x {stream.height} pixels. The limit is {MAX_PIXELS:,}."
         )
     return stream
 
@@ -143,4 +143,4 @@ def _seconds(stream: av.VideoStream) -> float:
 
 
 def _damaged(path: Path, how: str) -> UserError:
-    return UserError(f"{path} is damaged: {how}. Copy or export the video again.")
+    return UserError(f"{path}: the video is damaged, as {how}. Copy or export it again.")

@@ -100,7 +100,7 @@ def _extract_new(
 def _unless_empty(result: Landmarks | UserError, path: Path) -> Landmarks | UserError:
     if isinstance(result, Landmarks) and not result.found.any():
         return UserError(
-            f"Nobody was found in {path}. The person's head and trunk must be in view, well lit "
-            "and not too far away."
+            f"{path}: nobody was found in it. The person's head and trunk must be in view, well "
+            "lit and not too far away."
         )
     return result

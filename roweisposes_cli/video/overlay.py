@@ -10,6 +10,7 @@ from PIL import Image
 
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.file_kinds import OVERLAY_MARK
 from roweisposes_cli.core.resources import progress
 from roweisposes_cli.video import from_the_extra
 from roweisposes_cli.video.decoding import LONGEST_SIDE, read_frames, thinned
@@ -55,6 +56,7 @@ def write_overlay(
         closing(read_frames(video, threads=2)) as frames,
     ):
         stream = output.add_stream("libx264", 30, {"preset": "veryfast", "crf": "21"})
+        stream.metadata["handler_name"] = OVERLAY_MARK
         codec = stream.codec_context
         codec.pix_fmt, codec.time_base, codec.color_range = "yuv420p", _TICK, _LIMITED_RANGE
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709

@@ -1,18 +1,18 @@
+import shutil
 from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
 
-from roweisposes_cli.data import downloads
 from roweisposes_cli.video.decoding import read_frames
+from roweisposes_cli.video.extraction import extract_all
 
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    """No test uses the real cache, or could reach the real server."""
+    """Each test starts with an empty cache."""
     monkeypatch.setenv("ROWEISPOSES_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(downloads, "BLAZEPOSE_MIRROR", "no-download-in-tests")
     return tmp_path / "cache" / "landmarks"
 
 
@@ -49,3 +49,25 @@ def record(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def analysed(videos, tmp_path_factory):
+    """A folder of four short videos, two of them MOV files, and a cache of their landmarks."""
+    root = tmp_path_factory.mktemp("analysed")
+    for action, theirs in {"bend": "bend", "wave": "wave2"}.items():
+        (root / "videos" / action).mkdir(parents=True)
+        sources = sorted((videos / "weizmann" / theirs).iterdir())
+        for source, name in zip(sources, ["anna_1.mp4", "ben_1.MOV"], strict=False):
+            shutil.copy(source, root / "videos" / action / name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ROWEISPOSES_CACHE", str(root / "cache"))
+        extract_all(list(root.glob("videos/*/*")))
+    return root
+
+
+@pytest.fixture
+def folder(analysed, tmp_path):
+    """A copy of those videos, with their landmarks in this test's cache."""
+    shutil.copytree(analysed, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "videos"

@@ -63,7 +63,7 @@ def test_about_fifteen_frames_a_second_are_kept(record, rate, kept):
 def test_a_video_that_is_cut_off_is_damaged(record, flags, share):
     path = record(NOISE, container={"movflags": flags})
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    with pytest.raises(UserError, match=r"video\.mp4 (is damaged|holds no video)"):
+    with pytest.raises(UserError, match=r"video\.mp4: .*(is damaged|holds no video)"):
         list(read_frames(path))
 
 

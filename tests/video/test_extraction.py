@@ -59,10 +59,10 @@ def test_each_bad_video_has_its_own_error(record, waving, tmp_path):
     (tmp_path / "text.mp4").write_text("no video")
     paths = [record([WALL] * 3, "wall.mp4"), record(waving), tmp_path / "text.mp4"]
     nobody, good, damaged = extract_all(paths, jobs=2)
-    assert f"Nobody was found in {paths[0]}" in str(nobody)
+    assert f"{paths[0]}: nobody was found" in str(nobody)
     assert good.found.all()
-    assert f"{paths[2]} is damaged" in str(damaged)
-    with pytest.raises(UserError, match="Nobody"):
+    assert f"{paths[2]}: the video is damaged" in str(damaged)
+    with pytest.raises(UserError, match="nobody"):
         extract(paths[0])
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from roweisposes_cli.core.errors import UserError, suggestion
 from roweisposes_cli.readers.options import flag
+from roweisposes_cli.video import SUFFIXES
 
 _ALWAYS = frozenset({"format", "untrimmed", "skip_bad"})
 _LABELLED = _ALWAYS | {"pattern", "manifest"}
@@ -69,6 +70,9 @@ FORMATS = {
     "c3d": _detected("c3d", "c3d", _MARKERS),
     "vicon": _detected("vicon", "csv", _MARKERS, _VICON_START, r".*\.(csv|tsv|txt)"),
     "json": _detected("json_keypoints", "json", _KEYPOINTS, _JSON_START, r".*\.jsonl?"),
+    "video": _detected(
+        "video", "mp4", _LABELLED, files=f".*({'|'.join(map(re.escape, SUFFIXES))})"
+    ),
     "authors-utkinect": Format("public.authors", r"UTKinect\.mat", "UTKinect.mat"),
     "authors-tst": Format("public.authors", r"TST\.mat", "TST.mat"),
     "authors-ucfkinect": Format("public.authors", r"UCFKinect\.mat", "UCFKinect.mat"),

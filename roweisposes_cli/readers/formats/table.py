@@ -46,6 +46,10 @@ def starts_table(cells: list[str]) -> bool:
     return (len(cells) > 2 and names_coordinates(cells)) or unnamed.is_unnamed(cells)
 
 
+def has_coordinates(path: Path) -> bool:
+    return starts_table(open_sheet(path, starts_table).header)
+
+
 def convention_of(
     joints: list[str], columns: Columns, options: Options, values: Floats | None, is_unnamed: bool
 ) -> Convention:
