@@ -115,7 +115,7 @@ class LinkMotion(NamedTuple):
     weights: Floats = np.array([0.7, 1, 0.7, 0.6], np.float32)
     # A link this short, in body sizes, has half a direction: shorter ones are mostly noise.
     softness: float = 0.25
-    spread_weight: float = 1.0  # of the root of each number's standard deviation over the clip
+    spread_weight: float = 0.6  # of the root of each number's standard deviation over the clip
     travel_weight: float = 1.5
     duration_weight: float = 0.5
     context: float = 0.0  # the share of its clip's mean that each lifted frame gets
