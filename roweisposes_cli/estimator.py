@@ -97,9 +97,19 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.classes_[best])
 
     def is_familiar(self, X: Recordings) -> NDArray[np.bool_]:
-        """False where `predict --reject` would answer "none of these"."""
+        """(n_clips,): False where `predict --reject` would answer "none of these"."""
         predictions = self._predictions(X)
-        return self.recognizer_.accepts(predictions)
+        return np.asarray(self.recognizer_.reasons(predictions, reject=True) == "")
+
+    def answers(self, X: Recordings, *, reject: bool | None = None) -> list[dict[str, Any]]:
+        """What the `predict` command prints with --json; `predicted` is None for "none of these".
+
+        reject: True is its --reject, and False its --no-reject.
+        """
+        check_is_fitted(self)
+        return self.recognizer_.answers(
+            self._clips(X, self.recognizer_.origin.reading), reject=reject
+        )
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write the model.npz that the commands read. Only `force` replaces other files."""

@@ -78,9 +78,7 @@ def test_python_and_the_command_line_share_one_model_file(tmp_path, clips, comma
     answers = json.loads(
         command("predict", tmp_path / "model.npz", tmp_path / "clips.npz", "--json").stdout
     )
-    assert [answer["confidence"] for answer in answers] == pytest.approx(
-        model.predict_proba(clips).max(axis=1)
-    )
+    assert answers == loaded.answers(clips)
 
 
 def test_an_unfitted_model_says_so(clips):

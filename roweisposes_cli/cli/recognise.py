@@ -50,14 +50,18 @@ def _model_file(model: Path) -> Path:
 @click.command()
 @click.argument("model", type=PATH)
 @sources_argument
-@click.option("--reject", is_flag=True, help='Answer "none of these" for unfamiliar clips.')
+@click.option(
+    "--reject/--no-reject",
+    default=None,
+    help='Answer "none of these" more readily than by default, or never.',
+)
 @table_option
 @reading_options
 @json_option
 def predict(
     model: Path,
     sources: tuple[Path, ...],
-    reject: bool,
+    reject: bool | None,
     output: Path | None,
     force: bool,
     reading: dict[str, Any],

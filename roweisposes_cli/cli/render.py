@@ -54,7 +54,7 @@ def answers(rows: list[Value]) -> str:
     cells = [
         [
             row["clip"],
-            row["predicted"] or "(none of these)",
+            row["predicted"] or f"(none of these: {row['reason']})",
             percent(row["confidence"]) if row["predicted"] else "",
             row["runner_up"],
         ]
@@ -143,6 +143,9 @@ def _clip_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
     facts = [["Accuracy", _accuracy(metrics, "actions")], *_subjects(metrics)]
     if metrics["guesses"] is not None:
         facts.append(["Guesses", f"{metrics['guesses']} of {metrics['clips']} predictions"])
+    if metrics.get("turned_away") is not None:
+        turned = f"{metrics['turned_away']:,} of {counted(metrics['clips'], 'clip')}"
+        facts.append(["Turned away", f'{turned} would get "none of these" from predict'])
     for name, group in metrics["groups"].items():
         rates = (f"{key.replace('_', ' ')} {percent(rate)}" for key, rate in group.items())
         facts.append(["Group", f"{name}: {', '.join(rates)}"])

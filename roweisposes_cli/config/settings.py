@@ -158,6 +158,9 @@ class Config(Section):
     def group_of(self, action: str) -> str | None:
         return next((group for group, actions in self.groups.items() if action in actions), None)
 
+    def uses(self, key: str) -> bool:
+        return self.why_ignored(key) is None
+
     def why_ignored(self, key: str) -> str | None:
         """The setting under which `key` has no effect, if it has none."""
         subspace, window = self.subspace, self.window

@@ -20,7 +20,8 @@ OVERLAY_MARK = "roweisposes overlay"  # the name of an overlay's video track
 _HEAD_BYTES = 4096
 # The kind of table that has these columns, in this order.
 _TABLES = {
-    "answers": "clip,predicted,confidence,runner_up,runner_up_confidence,familiarity(,guessed)?",
+    "answers": "clip,predicted,confidence,runner_up,runner_up_confidence,familiarity"
+    "(,guessed)?(,reason)?",
     "events": "clip,action,group,start,end,confidence,emitted",
     "template": "number,group,clip,frame,pose,action,subject",
     "table": "dataset,(method,r1,r2,published,replica,ours,replica_guesses"

@@ -82,6 +82,8 @@ def _test(recognizer: Recognizer, description: Description, test: Ints) -> Teste
     features, answers = description.clips, recognizer.predict_described(description, test)
     untrained = ~np.isin(features.action[test], recognizer.actions)
     tested = Tested(test, answers.predicted, answers.confidence, answers.guessed, untrained)
+    if recognizer.calibration.limits:
+        tested = tested._replace(turned_away=recognizer.reasons(answers) != "")
     labels, space = features.pose_labels, recognizer.space
     if labels is None or recognizer.config.poses.method != "file":
         return tested

@@ -26,6 +26,7 @@ class Tested(NamedTuple):
     confidence: Floats
     guessed: Bools
     untrained: Bools  # the clip's action was in no training clip
+    turned_away: Bools = np.array([], dtype=bool)  # by `predict`; empty if its model cannot
     pose: Texts = _NO_POSES  # of the test clips' labelled frames
     nearest_pose: Texts = _NO_POSES
 
@@ -62,6 +63,7 @@ def clip_summary(clips: Clips, folds: list[Tested], config: Config, protocol: st
         "groups": metrics.group_rates(action, predicted, config.groups),
         "poses": metrics.rates(tested.pose, tested.nearest_pose) if len(tested.pose) else None,
         "guesses": int(tested.guessed.sum()) if config.sequence.guess else None,
+        "turned_away": int(tested.turned_away.sum()) if len(tested.turned_away) else None,
         "untrained_actions": sorted(set(clips.action[tested.clip[tested.untrained]].tolist())),
     }
     columns = (clips.name[clip], subject, fold, action, predicted, confidence)

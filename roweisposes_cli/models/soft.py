@@ -54,11 +54,15 @@ class SoftModel(NamedTuple):
         frames, forward = description.by_clip[clips], config.sequence.scoring == "forward"
         chains = Chains.end_to_end(config.poses.phases)
         paths = log_likelihoods(chains, self._emissions(space, frames), forward=forward)
-        scores = paths.astype(np.float64) / self.perfect.mean()
-        if self.summary:
-            scores += config.sequence.summary * self.summary(summaries(description, clips))
-        guessed = np.zeros(len(clips), dtype=bool)
-        return Scores(PERFECT_SCORE * scores, self._familiarity(paths, frames), guessed)
+        scores, guessed = paths.astype(np.float64) / self.perfect.mean(), np.zeros(len(clips), bool)
+        if self.summary is None:
+            return Scores(PERFECT_SCORE * scores, self._familiarity(paths, frames), guessed)
+        shares, weight = self.summary(summaries(description, clips)), config.sequence.summary
+        scores += weight * shares
+        # A known clip gets a share near 1 for its action, and near 0 for each of the others.
+        shares[np.arange(len(clips)), scores.argmax(axis=1)] -= 1
+        familiarity = scores.max(axis=1) - np.square(shares).sum(axis=1)
+        return Scores(PERFECT_SCORE * scores / (1 + weight), familiarity, guessed)
 
     def decode(
         self, space: PoseSpace, description: Description, clip: int, action: int, config: Config
@@ -79,10 +83,7 @@ class SoftModel(NamedTuple):
         return closeness.reshape(*clips.shape[:2], len(self.perfect), -1)
 
     def _familiarity(self, paths: Floats, clips: Floats) -> Floats:
-        """High if the best action fits well, fits alone, and looks right outside the subspace too.
-
-        The subspace holds only what tells the known actions apart, so it can miss what is new.
-        """
+        """Without a summary: how well the best action fits, leads, and resembles the mean frame."""
         best = paths.argmax(axis=1)
         ranked = np.sort(paths, axis=1) / self.perfect[best, None]
         fit, lead = ranked[:, -1], ranked[:, -1] - ranked[:, -2:][:, 0]

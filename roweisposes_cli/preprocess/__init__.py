@@ -65,6 +65,7 @@ def preprocess(
         log.info(f"Of several people in a clip, only the {used} most can be used.")
     frames = np.empty((len(clips.frames), len(rig.skeleton.names), 3), np.float32)
     path = np.zeros((len(frames), 3), np.float32)
+    tracked = np.ones(len(frames), dtype=bool)
     done, tally = 0, np.zeros(3, dtype=int)
     for block in clips.in_blocks(4000):
         points = _selected(block, present, rig)
@@ -73,6 +74,7 @@ def preprocess(
         rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
         if gaps.any():
             untracked = gaps.all(axis=(1, 2))
+            tracked[rows] = ~untracked
             tally[:2] += untracked.sum(), gaps[~untracked].sum()
         if settings.align == "causal":
             # Repair and alignment happen frame by frame, in the very code that `stream` runs.
@@ -81,7 +83,7 @@ def preprocess(
             tally[2] += _repair(block, points, rig) if gaps.any() else 0
             frames[rows], path[rows] = _aligned(block, points, rig, settings)
         done = rows.stop
-    return Features.of(clips, rig, frames, path), Repairs(*tally.tolist())
+    return Features.of(clips, rig, frames, path, tracked), Repairs(*tally.tolist())
 
 
 def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:

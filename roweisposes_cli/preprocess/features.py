@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from roweisposes_cli.core import artifacts
-from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.arrays import Bools, Floats
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.preprocess.rig import Rig
 
@@ -18,17 +18,20 @@ class Features(Clips):
 
     rig: Rig
     path: Floats  # (n_frames, 3): where the root is
+    tracked: Bools | None = None  # (n_frames,): whether anyone was seen; None if not known
 
-    _per_frame: ClassVar[tuple[str, ...]] = ("frames", "times", "path")
+    _per_frame: ClassVar[tuple[str, ...]] = ("frames", "times", "path", "tracked")
 
     @classmethod
-    def of(cls, clips: Clips, rig: Rig, frames: Floats, path: Floats) -> Self:
+    def of(
+        cls, clips: Clips, rig: Rig, frames: Floats, path: Floats, tracked: Bools | None = None
+    ) -> Self:
         changes: dict[str, Any] = {
             "frames": frames,
             "joints": rig.skeleton.names,
             "confidence": None,
         }
-        return cls(**_fields_of(clips) | changes, rig=rig, path=path)
+        return cls(**_fields_of(clips) | changes, rig=rig, path=path, tracked=tracked)
 
     def write(self, path: Path, **header: Any) -> None:
         """Write features.npz, in which the root's path is the last joint."""

@@ -10,13 +10,14 @@ from roweisposes_cli.config import stored_config
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.arrays import Bools, Floats, Ints, Texts, blocks, in_order
-from roweisposes_cli.core.errors import UserError, listing, log
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.clips import Clips, Coordinates
 from roweisposes_cli.features import FEATURE_KINDS, FeatureKind
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.models import MODELS
-from roweisposes_cli.models.base import Model, Scores
-from roweisposes_cli.models.confidence import Calibration
+from roweisposes_cli.models.base import Model
+from roweisposes_cli.models.confidence import UNFAMILIAR, Calibration, Evidence
+from roweisposes_cli.models.novelty import Novelty
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.rig import Rig
@@ -24,6 +25,10 @@ from roweisposes_cli.recognition import model_file, version1
 from roweisposes_cli.subspace.space import PoseSpace
 
 CLIPS_AT_ONCE = 64
+_TO_GET_LIMITS = (
+    'For "none of these", train it again with the default config, or with --set '
+    "confidence.folds=3 on two clips or more of each action."
+)
 
 
 class Origin(NamedTuple):
@@ -45,9 +50,12 @@ class Origin(NamedTuple):
 
 class Predictions(NamedTuple):
     actions: Texts
-    probabilities: Floats  # (n_clips, n_actions)
+    probabilities: Floats  # (n_clips, n_actions), given that a clip shows one of them
     familiarity: Floats  # (n_clips,): low for an action that the model has not seen
     guessed: Bools  # only with `sequence.guess`
+    known: Floats  # (n_clips,): the chance that a clip shows one of the actions at all
+    objections: Texts  # (n_clips,): why the default answer is "none of these", or empty
+    unseen: Texts  # (n_clips,): why a clip shows nothing that could be named, or empty
 
     @property
     def predicted(self) -> Texts:
@@ -68,6 +76,7 @@ class Recognizer:
     features: FeatureKind
     space: PoseSpace
     model: Model
+    novelty: Novelty | None
     calibration: Calibration
 
     def prepare(self, clips: Clips) -> Features:
@@ -89,54 +98,83 @@ class Recognizer:
         description = self.features.describe(self.prepare(clips))
         return self.predict_described(description, np.arange(len(clips)))
 
-    def accepts(self, predictions: Predictions) -> Bools:
-        """False for the clips that are too unlike every known action."""
-        if np.isnan(self.calibration.least_familiarity):
-            raise UserError(
-                "This model cannot reject, as no clips were held out to set its threshold. Train "
-                "it on two clips or more of each action, with confidence.folds above 0."
-            )
-        if len(self.origin.subjects) < 2:
-            log.warning(
-                "The model knows fewer than two subjects, so its threshold suits the people it "
-                "was trained on, and will reject many good clips of others."
-            )
-        return predictions.familiarity >= self.calibration.least_familiarity
+    def reasons(self, predictions: Predictions, reject: bool | None = None) -> Texts:
+        """(n_clips,): why each clip gets no answer; empty for those that get one.
 
-    def answers(self, clips: Clips, *, reject: bool = False) -> list[dict[str, Any]]:
-        """A row for each clip. If one is rejected, its runner-up is the nearest known action."""
+        reject: None is the lenient default, True the stricter test, and False no test at all.
+        """
+        reasons = np.full(len(predictions.known), "") if reject is False else predictions.objections
+        if reject:
+            least = self.calibration.least_familiarity
+            if np.isnan(least):
+                raise UserError(f"This model cannot reject. {_TO_GET_LIMITS}")
+            if len(self.origin.subjects) < 2:
+                log.warning(
+                    "The model knows fewer than two subjects, so the stricter threshold suits the "
+                    "people it was trained on, and will reject many good clips of others."
+                )
+            unfamiliar = (reasons == "") & (predictions.familiarity < least)
+            reasons = np.where(unfamiliar, UNFAMILIAR, reasons)
+        elif reject is None and self.calibration.limits is None:
+            log.info(f"This model names any clip, even noise. {_TO_GET_LIMITS}")
+        return np.where(predictions.unseen == "", reasons, predictions.unseen)
+
+    def answers(self, clips: Clips, *, reject: bool | None = None) -> list[dict[str, Any]]:
+        """A row for each clip. If one gets no answer, its runner-up is the nearest action."""
         predictions, rows = self.predict(clips), []
-        accepted = self.accepts(predictions) if reject else np.ones(len(clips), dtype=bool)
-        if self.origin.shortest > 1 and (instants := clips.lengths == 1).any():
-            names = listing(clips.name[instants])
-            log.warning(f"One frame shows no action, so there is no answer for {names}.")
-            accepted &= ~instants
+        reasons = self.reasons(predictions, reject).tolist()
         for clip, shares in enumerate(predictions.probabilities):
             best, second = np.argsort(-shares, kind="stable")[:2]
-            other = second if accepted[clip] else best
+            other, known = best if reasons[clip] else second, predictions.known[clip]
             row = {
                 "clip": str(clips.name[clip]),
-                "predicted": str(self.actions[best]) if accepted[clip] else None,
-                "confidence": float(shares[best]),
+                "predicted": None if reasons[clip] else str(self.actions[best]),
+                "confidence": float(known * shares[best]),
                 "runner_up": str(self.actions[other]),
-                "runner_up_confidence": float(shares[other]),
+                "runner_up_confidence": float(known * shares[other]),
                 "familiarity": float(predictions.familiarity[clip]),
             }
-            guessed = {"guessed": bool(predictions.guessed[clip])}
-            rows.append(row | guessed if self.config.sequence.guess else row)
+            if self.config.sequence.guess:
+                row["guessed"] = bool(predictions.guessed[clip])
+            rows.append(row | {"reason": reasons[clip] or None})
         return rows
 
     def predict_described(self, description: Description, clips: Ints) -> Predictions:
-        scores = self.scores(description, clips)
-        probabilities = self.calibration.probabilities(scores)
-        return Predictions(self.actions, probabilities, scores.familiarity, scores.guessed)
+        evidence, limits = self.scores(description, clips), self.calibration.limits
+        return Predictions(
+            self.actions,
+            self.calibration.probabilities(evidence),
+            evidence.familiarity,
+            evidence.guessed,
+            limits.chance_known(evidence) if limits else np.ones(len(clips)),
+            limits.objections(evidence) if limits else np.full(len(clips), ""),
+            self._unseen(description.clips)[clips],
+        )
 
-    def scores(self, description: Description, clips: Ints) -> Scores:
+    def scores(self, description: Description, clips: Ints) -> Evidence:
         parts = [
             self.model.scores(self.space, description, clips[block], self.config)
             for block in blocks(len(clips), CLIPS_AT_ONCE)
         ]
-        return Scores(*map(np.concatenate, zip(*parts, strict=True)))
+        by_action, familiarity, guessed = map(np.concatenate, zip(*parts, strict=True))
+        distance: Floats = np.zeros(len(clips))
+        liveliness: Floats = np.ones(len(clips))
+        if self.novelty:
+            best = by_action.argmax(axis=1)
+            distance = self.novelty.distance(description, clips, best)
+            liveliness = self.novelty.liveliness(description, clips, best)
+            familiarity = familiarity - self.novelty.weight * distance
+        return Evidence(by_action, familiarity, distance, liveliness, guessed)
+
+    def _unseen(self, clips: Features) -> Texts:
+        seen = clips.lengths
+        if clips.tracked is not None:
+            seen = np.add.reduceat(clips.tracked, clips.offsets[:-1])
+        tests = {
+            "nobody is seen in most of its frames": 2 * seen < clips.lengths,
+            "one frame shows no action": (seen == 1) & (self.origin.shortest > 1),
+        }
+        return np.select(list(tests.values()), list(tests), "")
 
     def decode(self, description: Description, clip: int, action: str) -> tuple[Ints, Ints, Ints]:
         """How an action's HMM reads a clip: ingested frame numbers, their poses and states.
@@ -180,5 +218,6 @@ def _part_types(config: Config) -> dict[str, Any]:
         "features": FEATURE_KINDS[config.features.kind],
         "space": PoseSpace,
         "model": MODELS[config.model],
+        "novelty": Novelty | None,
         "calibration": Calibration,
     }

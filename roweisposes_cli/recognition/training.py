@@ -1,30 +1,35 @@
 """Fit a `Recognizer` to some of a corpus's clips. Nothing here reads any other clip."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from roweisposes_cli import poses
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Ints, blocks, in_order
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, in_order
 from roweisposes_cli.core.errors import UserError, listing, suggestion
 from roweisposes_cli.core.resources import one_blas_thread
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.features.copies import with_copies
-from roweisposes_cli.features.description import Description
+from roweisposes_cli.features.description import ROWS_AT_ONCE, Description
 from roweisposes_cli.models import MODELS
 from roweisposes_cli.models.base import Training
-from roweisposes_cli.models.confidence import Calibration
+from roweisposes_cli.models.confidence import Calibration, Limits
+from roweisposes_cli.models.novelty import Novelty
 from roweisposes_cli.poses import spans
 from roweisposes_cli.poses.labels import Labelled
+from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Origin, Recognizer
 from roweisposes_cli.recognition.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
-FRAMES_AT_ONCE = 8192
 # More held-out clips than these would cost time and change next to nothing.
-ENOUGH_HELD_OUT, MOST_HELD_OUT = 150, 2000
+ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 150, 2000
+HELD_OUT_COPIES = 3
+# New copies lie nearer to their action than new performances do, by about this log-distance.
+COPIES_ARE_NEARER = 0.3
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
@@ -68,13 +73,13 @@ def fit_all(corpus: Corpus, config: Config) -> Recognizer:
 def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) -> Recognizer:
     """Train on some clips, and calibrate on those that inner models hold out.
 
-    One inner fold is enough to set the confidence. The thresholds of "none of these" lie in the
+    A few clips are enough to set the confidence. The thresholds of "none of these" lie in the
     tail of the held-out scores, so a `thorough` fit goes on until it has many.
     """
-    recognizer = fit_uncalibrated(corpus, train, config)
-    if config.why_ignored("confidence.keep"):
+    recognizer, features = fit_uncalibrated(corpus, train, config), corpus.features
+    if not config.uses("confidence.keep"):
         return recognizer
-    features, held_out, correct = corpus.features, [], []
+    held_out, correct, n_subjects = [], [], len(recognizer.origin.subjects)
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
         known = features.action[fold.train]
         test = fold.test[np.isin(features.action[fold.test], known)]
@@ -83,48 +88,60 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
         inner = fit_uncalibrated(corpus, fold.train, config)
         test = test[:: -(-len(test) // MOST_HELD_OUT)]
         held_out.append(inner.scores(corpus.description(config), test))
-        correct.append(
-            inner.actions[held_out[-1].by_action.argmax(axis=1)] == features.action[test]
-        )
-        if not thorough or sum(map(len, correct)) >= ENOUGH_HELD_OUT:
+        best = held_out[-1].by_action.argmax(axis=1)
+        correct.append(inner.actions[best] == features.action[test])
+        if sum(map(len, correct)) >= (ENOUGH_FOR_LIMITS if thorough else ENOUGH_FOR_CONFIDENCE):
             break
-    if not held_out:
+    if held_out:
+        calibration = Calibration.fit(
+            held_out, np.concatenate(correct), config.confidence.keep, n_subjects
+        )
+    elif config.uses("features.examples") and config.features.examples:
+        calibration = Calibration(limits=_limits_from_copies(recognizer, features[train]))
+    else:
         return recognizer
-    calibration = Calibration.fit(held_out, np.concatenate(correct), config.confidence.keep)
     return replace(recognizer, calibration=calibration)
 
 
 def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
     """Poses, subspace and HMMs, with plain posteriors as confidence."""
-    kind, whole = corpus.described(config)
-
-    def labelled() -> tuple[Description, Ints, Labelled]:
-        description, clips = whole, train
-        copies = (
-            config.features.examples * len(np.unique(corpus.features.action[train])) // len(train)
-            - 1
-        )
-        if copies > 0 and not config.why_ignored("features.examples"):
-            rng = np.random.default_rng(config.seed)
-            description = kind.describe(with_copies(corpus.features[train], copies, rng))
-            clips = np.arange(len(description.clips))
-        return description, clips, poses.label(description, clips, config)
-
     settings = (config.features, config.poses, config.sequence.realign, config.model, config.seed)
-    description, clips, labels = corpus.folds.get((settings, train.tobytes()), labelled)
-    space = PoseSpace.fit(
-        labels.scatter,
-        config.subspace,
-        lambda space: np.concatenate(
-            [
-                space.embed(description.values[labels.rows[block]])
-                for block in blocks(len(labels.rows), FRAMES_AT_ONCE)
-            ]
-        ),
-        labels.poses,
+    description, clips, labelled = corpus.folds.get(
+        (settings, train.tobytes()), partial(_labelled, corpus, train, config)
     )
-    model = MODELS[config.model].fit(Training(description, clips, labels, space), config)
-    origin = Origin.of(corpus.features, train)
+
+    def embed_labelled(space: PoseSpace) -> Floats:
+        parts = (labelled.rows[block] for block in blocks(len(labelled.rows), ROWS_AT_ONCE))
+        return np.concatenate([space.embed(description.values[rows]) for rows in parts])
+
+    space = PoseSpace.fit(labelled.scatter, config.subspace, embed_labelled, labelled.poses)
     return Recognizer(
-        config, origin, labels.actions, labels.names, kind, space, model, Calibration()
+        config,
+        Origin.of(corpus.features, train),
+        labelled.actions,
+        labelled.names,
+        corpus.described(config)[0],
+        space,
+        MODELS[config.model].fit(Training(description, clips, labelled, space), config),
+        Novelty.fit(description, clips) if config.uses("confidence.keep") else None,
+        Calibration(),
     )
+
+
+def _labelled(corpus: Corpus, train: Ints, config: Config) -> tuple[Description, Ints, Labelled]:
+    """The training clips, with perturbed copies if they are few, and their poses."""
+    kind, description = corpus.described(config)
+    wanted = config.features.examples * len(np.unique(corpus.features.action[train]))
+    if (copies := wanted // len(train) - 1) > 0 and config.uses("features.examples"):
+        rng = np.random.default_rng(config.seed)
+        description = kind.describe(with_copies(corpus.features[train], copies, rng))
+        train = np.arange(len(description.clips))
+    return description, train, poses.label(description, train, config)
+
+
+def _limits_from_copies(recognizer: Recognizer, clips: Features) -> Limits:
+    """With one clip of each action none can be held out, so new copies stand in for them."""
+    rng = np.random.default_rng([recognizer.config.seed, 1])
+    description = recognizer.features.describe(with_copies(clips, HELD_OUT_COPIES, rng))
+    evidence = recognizer.scores(description, np.arange(len(clips), len(description.clips)))
+    return Limits.fit(evidence.familiarity, evidence.distance + COPIES_ARE_NEARER, n_subjects=1)

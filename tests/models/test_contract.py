@@ -48,7 +48,7 @@ def test_its_file_gives_back_all_of_it(tmp_path, few, config):
     trained = training.fit_all(Corpus.of(few, config), config)
     trained.save(tmp_path / "model.npz")
     loaded = Recognizer.load(tmp_path / "model.npz")
-    for part in ("features", "space", "model", "calibration"):
+    for part in ("features", "space", "model", "novelty", "calibration"):
         before, after = getattr(trained, part), getattr(loaded, part)
         assert type(before) is type(after)
         np.testing.assert_equal(*(dict(model_file.flattened(part, p)) for p in (before, after)))
