@@ -19,6 +19,7 @@ from roweisposes_cli.cli.options import (
     sources_argument,
 )
 from roweisposes_cli.cli.reading import reading_options
+from roweisposes_cli.cli.video import overlay_option, planned_overlay
 from roweisposes_cli.core.errors import log
 
 table_option = output_option(
@@ -56,6 +57,7 @@ def _model_file(model: Path) -> Path:
     help='Answer "none of these" more readily than by default, or never.',
 )
 @table_option
+@overlay_option
 @reading_options
 @json_option
 def predict(
@@ -64,6 +66,7 @@ def predict(
     reject: bool | None,
     output: Path | None,
     force: bool,
+    overlay: Path | None,
     reading: dict[str, Any],
     as_json: bool,
 ) -> None:
@@ -75,7 +78,9 @@ def predict(
     from roweisposes_cli.readers import load_like
     from roweisposes_cli.recognition.recognizer import Recognizer
 
-    claim(force, {output: "answers"}, _model_file(model), *sources, reading.get("manifest"))
+    outputs = {output: "answers", overlay: "overlay"}
+    claim(force, outputs, _model_file(model), *sources, reading.get("manifest"))
+    video = planned_overlay(overlay, sources)
     recognizer = Recognizer.load(model)
     log.info(f"Method: {recognizer.config.method}")
     rows = []
@@ -87,6 +92,8 @@ def predict(
             rows.append(row | {"clip": f"{folder.as_posix()}/{row['clip']}".removeprefix("./")})
     if output:
         tabulate.write_rows(output, "answers", list(rows[0]), rows)
+    if video:
+        video.draw_answers(clips, rows)
     show(rows, as_json, render.answers)
 
 

@@ -21,6 +21,7 @@ from roweisposes_cli.cli.options import (
     sources_argument,
 )
 from roweisposes_cli.cli.reading import reading_options
+from roweisposes_cli.cli.video import overlay_option, planned_overlay
 from roweisposes_cli.core.errors import UserError, log
 
 if TYPE_CHECKING:
@@ -31,19 +32,24 @@ SYNTHETIC = "These clips are synthetic, so the figures say nothing about real re
 
 @click.command()
 @sources_argument
-@output_option("FILE", "The clips.npz to write.")
+@output_option("FILE", "The clips.npz to write or, for the landmarks of videos, a .csv file.")
 @reading_options
 @json_option
 def ingest(
     sources: tuple[Path, ...], output: Path, force: bool, reading: dict[str, Any], as_json: bool
 ) -> None:
     """Read recordings into clips.npz, or add them to one."""
-    from roweisposes_cli.readers import load_clips
+    from roweisposes_cli.readers import landmark_table, load_clips
     from roweisposes_cli.workflows import summaries
 
-    claim(force, {output: "clips"}, *sources, reading.get("manifest"))
+    if is_table := output.suffix.lower() in landmark_table.TABLE_ENDINGS:
+        landmark_table.check_name(output)
+    claim(force, {output: "landmarks" if is_table else "clips"}, *sources, reading.get("manifest"))
     clips = load_clips(sources, **reading)
-    clips.save(output, force=force)
+    if is_table:
+        landmark_table.write_table(clips, output)
+    else:
+        clips.save(output, force=force)
     show(summaries.counts(clips), as_json, render.counts)
 
 
@@ -235,6 +241,7 @@ def demo(
 @click.option(
     "--clip", "names", metavar="NAME", multiple=True, help="A clip to draw. [default: a few]"
 )
+@overlay_option
 @force_option
 @reading_options
 @json_option
@@ -242,6 +249,7 @@ def inspect(
     sources: tuple[Path, ...],
     plot: Path | None,
     names: tuple[str, ...],
+    overlay: Path | None,
     force: bool,
     reading: dict[str, Any],
     as_json: bool,
@@ -251,7 +259,8 @@ def inspect(
 
     if names and not plot:
         raise click.UsageError("--clip says what --plot draws; add --plot FILE.")
-    claim(force, {plot: "plot"}, *sources, reading.get("manifest"))
+    claim(force, {plot: "plot", overlay: "overlay"}, *sources, reading.get("manifest"))
+    video = planned_overlay(overlay, sources)
     summary, clips = summaries.inspect(sources, reading)
     if plot and clips is None:
         raise UserError(f"--plot draws clips, but {sources[0]} is a {summary['kind']} file.")
@@ -260,6 +269,8 @@ def inspect(
 
         plot_clips(clips, names, plot)
         log.info(f"Drew {plot}.")
+    if video and clips is not None:
+        video.draw_labels(clips)
     show(summary, as_json, render.evaluation if summary["kind"] == "metrics" else render.artifact)
 
 

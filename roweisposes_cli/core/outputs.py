@@ -11,6 +11,11 @@ Input = Path | str | None  # a file or a folder of recordings; what does not exi
 
 # No such file is read from a folder of recordings.
 _NEVER_RECORDINGS = (".npz", ".toml", ".html", ".htm", ".png", ".pdf", ".svg", ".md", ".tex")
+# What to say of a file of no known kind, by the kind that was to replace it.
+_UNKNOWN = {
+    "config": "not as roweisposes wrote it",
+    "landmarks": "it may be a recording, or hold your labels",  # so even ours is kept
+}
 
 
 def claim(outputs: Outputs, inputs: Iterable[Input] = (), *, force: bool = False) -> None:
@@ -62,5 +67,5 @@ def _keep_inputs(output: Path, inputs: list[Path], *, ours: bool) -> None:
 
 def _described(found: str | None, wanted: str) -> str:
     if found is None:
-        return "not as roweisposes wrote it" if wanted == "config" else "not ours, or damaged"
+        return _UNKNOWN.get(wanted, "not ours, or damaged")
     return "edited" if found == f"edited {wanted}" else f"{found}, not {wanted}"

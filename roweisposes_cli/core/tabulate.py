@@ -44,8 +44,8 @@ def write_rows(path: Path, kind: str, columns: Sequence[str], rows: Sequence[Row
             scratch.open("w", encoding="utf-8", newline="") as file,
         ):
             writer = csv.writer(file, delimiter=_SEPARATORS[suffix])
-            writer.writerow(map(_not_a_formula, columns))
-            writer.writerows([_not_a_formula(row[name]) for name in columns] for row in rows)
+            writer.writerow(map(not_a_formula, columns))
+            writer.writerows([not_a_formula(row[name]) for name in columns] for row in rows)
 
 
 def percent(rate: float | None, digits: int = 1) -> str:
@@ -81,7 +81,7 @@ def latex_text(text: str) -> str:
     return text.translate(str.maketrans(_LATEX))
 
 
-def _not_a_formula(value: Any) -> Any:
+def not_a_formula(value: Any) -> Any:
     # A spreadsheet would run such text; the apostrophe is its own mark for "this is text".
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky else value

@@ -48,4 +48,7 @@ def _hips_are_pinned(frames: Floats, extent: Floats, joints: tuple[str, ...]) ->
     if not Skeleton(joints).sources("hip_center"):
         return False
     distance = np.linalg.norm(Skeleton(joints).select(frames, ["hip_center"])[:, 0], axis=1)
+    if np.isnan(distance).all():
+        # The hips are out of view. The rest is above them, but below a picture's top edge.
+        return bool(np.nanmedian(frames[..., 1]) > 0)
     return bool(2 * np.sum(distance < PINNED * extent) > np.isfinite(distance).sum())

@@ -16,7 +16,9 @@ _FRACTION = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
 
 def label(cell: str) -> str:
     """A name without stray spaces, and with accents encoded the same way on every system."""
-    return unicodedata.normalize("NFC", " ".join(cell.split()))
+    name = unicodedata.normalize("NFC", " ".join(cell.split()))
+    # An apostrophe keeps a spreadsheet from taking such a name for a formula.
+    return name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name
 
 
 def number(cell: str, column: str, decimal: str | None = None) -> float:
