@@ -10,7 +10,7 @@ import os
 from harness import in_fresh_process
 
 PARTS = (
-    *("accuracy", "robustness", "rejection", "ablation", "methods", "live"),
+    *("accuracy", "few_examples", "robustness", "rejection", "ablation", "methods", "live"),
     *("baum_welch", "commands", "ingest", "sweeping", "scale", "video"),
 )
 

@@ -14,14 +14,23 @@ from typing import Any, NamedTuple
 from roweisposes_cli.core.tabulate import as_markdown
 from roweisposes_cli.data.downloads import data_folder
 
-# Folder and format of each real data set.
-SETS = {
-    "UTKinect": ("utkinect", "utkinect"),
-    "Florence3D": ("florence3d", "florence3d"),
-    "MSR Action3D": ("msr-action3d", "msr-action3d"),
-    "UTD-MHAD": ("utd-mhad", "utd-mhad"),
-    "tst-approx": ("tst-approx", "authors-tst"),
+# The source and reading options of each real data set.
+SETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "UTKinect": ("utkinect", {"format": "utkinect"}),
+    "Florence3D": ("florence3d", {"format": "florence3d"}),
+    "MSR Action3D": ("msr-action3d", {"format": "msr-action3d"}),
+    "UTD-MHAD": ("utd-mhad", {"format": "utd-mhad"}),
+    "tst-approx": ("tst-approx", {"format": "authors-tst"}),
+    "NW-UCLA": ("harder/nw-ucla.parquet", {"units": "mm"}),
+    "SBU": ("harder/sbu.parquet", {"units": "mm", "fps": 15}),
+    "JHMDB": ("harder/jhmdb.parquet", {}),
+    "Kinder-Gator": ("harder/kinder-gator.parquet", {"units": "mm"}),
+    "UI-PRMD": ("harder/ui-prmd.parquet", {"units": "mm"}),
+    "CAD-60": ("harder/cad-60.parquet", {"units": "mm"}),
+    "SFINGE 3D": ("harder/sfinge-3d.parquet", {"fps": 20, "mirrored": True}),
 }
+# The default's settings were chosen on the other nine.
+SET_ASIDE = ("Florence3D", "UI-PRMD", "CAD-60")
 _BYTES_PER_RSS = 1 if sys.platform == "darwin" else 1024
 
 
@@ -39,14 +48,16 @@ def present(*folders: str) -> bool:
 
 
 def present_sets() -> list[str]:
-    return [name for name, (folder, _) in SETS.items() if present(folder)]
+    """Those that are there or, to save time, those of them that $SETS lists between commas."""
+    wanted = os.environ.get("SETS", ",".join(SETS)).split(",")
+    return [name for name, (source, _) in SETS.items() if name in wanted and present(source)]
 
 
 def load(name: str, **options: Any) -> Any:
     from roweisposes_cli import load_clips
 
-    folder, layout = SETS[name]
-    return load_clips(data_folder() / folder, format=layout, **options)
+    source, reading = SETS[name]
+    return load_clips(data_folder() / source, **reading, **options)
 
 
 def cpu_timed(work: Callable[[], Any]) -> tuple[Any, float]:

@@ -48,10 +48,4 @@ def svm() -> Any:
     return make_pipeline(FunctionTransformer(lambda x: x.reshape(len(x), -1)), SVC(C=10))
 
 
-def dtw() -> Any:
-    from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
-
-    return KNeighborsTimeSeriesClassifier(distance="dtw", distance_params={"window": 0.25})
-
-
-PEERS = {"MiniRocket + ridge": minirocket, "RBF SVM": svm, "DTW 1-NN": dtw}
+PEERS = {"MiniRocket + ridge": minirocket, "RBF SVM": svm}
