@@ -77,7 +77,9 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise UserError(
                     f"There are {len(clips)} clips, but {name}s of shape {np.shape(values)}."
                 )
-        check_classification_targets(y)
+        # scikit-learn's own check would warn of one clip for each action.
+        if np.asarray(y).dtype.kind == "f" and (np.asarray(y) % 1).any():
+            raise UserError("Unknown label type: y is continuous, but should name each action.")
         labels: dict[str, Any] = {
             name: np.asarray(values).astype(str) for name, values in columns.items()
         }

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,7 +12,6 @@ from roweisposes_cli.core.resources import Memo
 from roweisposes_cli.preprocess.features import Features
 
 ROWS_AT_ONCE = 4096
-MOVEMENT_SAMPLES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,24 +40,6 @@ class Description:
     def by_clip(self) -> Floats:
         """(n_clips, n_frames, n_features): the values of resampled clips."""
         return self.values.reshape(len(self.clips), -1, self.values.shape[1])
-
-    @cached_property
-    def clip_means(self) -> Floats:
-        """(n_clips, n_features): the mean of each clip's rows."""
-        sums = np.empty((len(self.clips), self.values.shape[1]), np.float32)
-        for clip, (start, stop) in enumerate(pairwise(self.offsets.tolist())):
-            self.values[start:stop].sum(axis=0, out=sums[clip])
-        return np.asarray(sums / np.diff(self.offsets)[:, None].astype(np.float32))
-
-    @cached_property
-    def movement(self) -> Floats:
-        """(n_clips,): how far the described frames stray from their mean, beside their size."""
-        clips, shares = self.clips, np.linspace(0, 1, MOVEMENT_SAMPLES)
-        rows = self.offsets[:-1, None] + (shares * (np.diff(self.offsets) - 1)[:, None]).astype(int)
-        joints = clips.frames[clips.offsets[:-1, None] + self.frame[rows]].reshape(*rows.shape, -1)
-        return np.asarray(
-            np.sqrt(joints.var(axis=1).sum(axis=1) / (joints**2).mean(axis=1).sum(axis=1))
-        )
 
     def rows_of(self, clips: Ints, step: int = 1) -> tuple[Ints, Ints]:
         """Every `step`-th row of some clips, and where each clip's rows start among them."""

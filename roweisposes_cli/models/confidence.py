@@ -6,16 +6,20 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats, Texts
 
-_TEMPERATURES = np.geomspace(0.03, 100, 48)
+_TEMPERATURES = np.geomspace(0.01, 100, 40)
+_EXPONENTS = (1.0, 0.75, 0.55)
+_RIVALS = 8  # further actions have no share worth counting
 
 # A spread of familiarity reaches from the held-out clips' median down to this quantile.
 SPREAD_QUANTILE = 0.1
 # By default, a clip is turned away if it lies this many spreads below that median,
-LENIENT_SPREADS = 2.6
-# or if its squared distance from the action is e to this power times the usual one.
-FARTHEST = 1.8
-# Other people differ from one person's own clips this many times as much as those do.
-STRANGER_SPREADS = 2.5
+LENIENT_SPREADS = 2.1
+# or if the log-distance of its mean frame or its build lies this far past their 99th percentile
+# or, as a few of them may be wild, this far past their median.
+PAST_NEARLY_ALL, PAST_MEDIAN = (0.3, 0.6), (1.8, 2.1)
+# One person's clips do not tell how others will differ, so there the limits are as measured on
+# public data: this log-distance at most, and a spread this many times their own.
+STRANGER_DISTANCE, STRANGER_SPREADS = 1.8, 2.5
 
 TOO_STILL = "it hardly moves"
 TOO_FAR = "it is unlike any training clip"
@@ -27,7 +31,7 @@ class Evidence(NamedTuple):
 
     by_action: Floats  # (n_clips, n_actions): log-likelihoods, up to a constant for each clip
     familiarity: Floats  # (n_clips,): low for an action that the model has not seen
-    distance: Floats  # (n_clips,): from the best action; see `Novelty`
+    distance: Floats  # (n_clips, 2): from the best action; see `Novelty`
     liveliness: Floats  # (n_clips,): movement, beside the best action's least
     guessed: Bools
 
@@ -38,7 +42,7 @@ class Limits(NamedTuple):
     usual: float  # the familiarity of a typical known clip
     spread: float
     least_familiarity: float
-    most_distance: float
+    most_distance: Floats  # (2,)
     least_liveliness: float = 0.4
     # The log-odds of a known action at the usual familiarity, and their gain with each spread.
     # They suit a world in which one clip in four shows something else.
@@ -46,20 +50,21 @@ class Limits(NamedTuple):
     odds_per_spread: float = 1.6
 
     @classmethod
-    def fit(cls, familiarity: Floats, distance: Floats, n_subjects: int) -> Self:
-        """From known clips that their models had not seen. `n_subjects` is 0 if not known."""
+    def fit(cls, familiarity: Floats, distance: Floats, *, one_person: bool) -> Self:
+        """From known clips that their models had not seen."""
         low, usual = np.quantile(familiarity, [SPREAD_QUANTILE, 0.5], method="weibull").tolist()
         spread = max(usual - low, 0.1 * abs(usual), 1e-6)
-        # Without a second subject, nothing tells how unfamiliar the next person will be.
-        least = usual - LENIENT_SPREADS * spread if n_subjects > 1 else -np.inf
-        spread *= STRANGER_SPREADS if n_subjects == 1 else 1
-        return cls(usual, spread, least, float(np.median(distance)) + FARTHEST)
+        median, nearly_all = np.quantile(distance, [0.5, 0.99], axis=0)
+        farthest = np.minimum(nearly_all + PAST_NEARLY_ALL, median + PAST_MEDIAN)
+        if one_person:
+            return cls(usual, STRANGER_SPREADS * spread, -np.inf, farthest.clip(STRANGER_DISTANCE))
+        return cls(usual, spread, usual - LENIENT_SPREADS * spread, farthest)
 
     def objections(self, evidence: Evidence) -> Texts:
         """(n_clips,): why each clip is none of the actions; empty for those that may be one."""
         tests = {
             TOO_STILL: evidence.liveliness < self.least_liveliness,
-            TOO_FAR: evidence.distance > self.most_distance,
+            TOO_FAR: (evidence.distance > self.most_distance).any(axis=1),
             UNFAMILIAR: evidence.familiarity < self.least_familiarity,
         }
         return np.select(list(tests.values()), list(tests), "")
@@ -73,32 +78,45 @@ class Limits(NamedTuple):
 
 
 class Calibration(NamedTuple):
+    """An action whose score trails the best by `gap` has the odds `exp(-gap^exponent / T)`.
+
+    An exponent under 1 leaves some doubt even after a clear lead, as ambiguous labels call for.
+    """
+
     temperature: float = 1.0
+    exponent: float = 1.0
     # The threshold of `--reject`; NaN if no clips were held out to set it.
     least_familiarity: float = np.nan
     limits: Limits | None = None
 
     @classmethod
-    def fit(cls, held_out: list[Evidence], correct: Bools, keep: float, n_subjects: int) -> Self:
+    def fit(
+        cls, held_out: list[Evidence], correct: Bools, keep: float, *, one_person: bool
+    ) -> Self:
         """From clips that their models had not seen, and whether those named them rightly."""
-        by_temperature = (each.by_action / _TEMPERATURES[:, None, None] for each in held_out)
-        confidences = np.hstack([softmax(scores).max(axis=-1) for scores in by_temperature])
+        gaps = [np.sort(_gaps(each.by_action))[:, :_RIVALS] for each in held_out]
         # As in Platt scaling, a few right answers in a row are not taken for certainty.
         target = np.where(correct, 1 - 1 / (correct.sum() + 2), 0)
-        brier = ((confidences - target) ** 2).sum(axis=1)
+
+        def brier_scores(exponent: float) -> Floats:
+            odds = (np.exp(-(own**exponent) / _TEMPERATURES[:, None, None]) for own in gaps)
+            confidences = np.hstack([1 / own.sum(axis=-1) for own in odds])
+            return np.asarray(np.square(confidences - target).sum(axis=1))
+
+        brier = np.array(list(map(brier_scores, _EXPONENTS)))
+        exponent, temperature = divmod(int(brier.argmin()), len(_TEMPERATURES))
         familiarity = np.concatenate([each.familiarity for each in held_out])
         distance = np.concatenate([each.distance for each in held_out])
         # This kind of quantile keeps its promise for a new clip, even when there are few.
         least = np.quantile(familiarity, 1 - keep, method="weibull")
-        limits = Limits.fit(familiarity, distance, n_subjects)
-        return cls(float(_TEMPERATURES[brier.argmin()]), float(least), limits)
+        limits = Limits.fit(familiarity, distance, one_person=one_person)
+        return cls(float(_TEMPERATURES[temperature]), _EXPONENTS[exponent], float(least), limits)
 
     def probabilities(self, evidence: Evidence) -> Floats:
         """(n_clips, n_actions), given that each clip shows one of the actions."""
-        return softmax(evidence.by_action / self.temperature)
+        odds = np.exp(-(_gaps(evidence.by_action) ** self.exponent) / self.temperature)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def softmax(scores: Floats) -> Floats:
-    weights: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    weights /= weights.sum(axis=-1, keepdims=True)
-    return weights
+def _gaps(scores: Floats) -> Floats:
+    return np.asarray(scores.max(axis=1, keepdims=True) - scores)

@@ -4,16 +4,17 @@ The subspace keeps only what tells the known actions apart, and a score that is 
 frame grows with any distance. So noise can score higher than a true performance.
 """
 
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, class_sums
+from roweisposes_cli.core.arrays import Floats, Ints, class_sums, norms
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.poses.labels import numbered
 
-# The covariance is estimated from at most this many clips, which keeps it quick and small.
-MOST_CLIPS = 256
+# A covariance is estimated from at most this many clips, which keeps it quick and small.
+MOST_CLIPS = 192
 # It gets a ridge of this share of the mean variance within actions,
 RIDGE = 0.3
 # and of this share of all variance, since one person's clips differ far less than people do.
@@ -22,43 +23,91 @@ TOTAL_RIDGE = 0.05
 LEAST_MOVING = 0.1
 
 
-class Novelty(NamedTuple):
-    """Each clip stands for itself by the mean of its frames."""
+class Gaussians(NamedTuple):
+    """One for each action, with a covariance that they share."""
 
     means: Floats  # (n_actions, n_features)
-    # The inverse covariance within actions is `(I - factors' factors) / ridge`.
+    # The inverse covariance is `(I - factors' factors) / ridge`.
     factors: Floats  # (n_factors, n_features)
     ridge: float
-    least_movement: Floats  # (n_actions,)
-    weight: float = 1.3  # of the distance, as it is taken from a model's own familiarity
 
     @classmethod
-    def fit(cls, description: Description, clips: Ints) -> Self:
+    def fit(cls, points: Floats, action: Ints) -> Self:
         from scipy.linalg import cholesky, solve_triangular
 
-        _, action = numbered(description.clips.action[clips])
-        counts, points = np.bincount(action), description.clip_means[clips]
-        means = (class_sums(points, action, len(counts)) / counts[:, None]).astype(np.float32)
-        sample = np.random.default_rng(0).permutation(len(clips))[:MOST_CLIPS]
+        counts = np.bincount(action).astype(np.float32)
+        means = class_sums(points, action, len(counts)) / counts[:, None]
+        sample = np.random.default_rng(0).permutation(len(points))[:MOST_CLIPS]
         offsets = points[sample] - means[action[sample]]
         spreads = RIDGE * np.square(offsets).mean() + TOTAL_RIDGE * points.var(axis=0).mean()
         ridge = max(float(spreads), 1e-12)
         # By Woodbury's identity, a system of the sample's size inverts the covariance.
-        gram = offsets @ offsets.T + np.float32(len(sample) * ridge) * np.eye(
-            len(sample), dtype="f"
-        )
-        factors = solve_triangular(cholesky(gram, lower=True), offsets, lower=True)
-        moved = description.movement[clips][np.lexsort((description.movement[clips], action))]
-        least = moved[counts.cumsum() - counts + (LEAST_MOVING * counts).astype(int)]
-        return cls(means, factors, ridge, least)
+        gram = offsets @ offsets.T
+        gram.flat[:: len(gram) + 1] += len(sample) * ridge
+        return cls(means, solve_triangular(cholesky(gram, lower=True), offsets, lower=True), ridge)
 
-    def distance(self, description: Description, clips: Ints, action: Ints) -> Floats:
-        """(n_clips,): the log of the squared Mahalanobis distance to each `action`, per feature."""
-        offsets = description.clip_means[clips] - self.means[action]
+    def log_distance(self, points: Floats, action: Ints) -> Floats:
+        """(n,): the log of each point's squared Mahalanobis distance, for each feature."""
+        offsets = points - self.means[action]
         squares = np.square(offsets).sum(axis=1) - np.square(offsets @ self.factors.T).sum(axis=1)
         return np.asarray(np.log(np.maximum(squares / (self.ridge * offsets.shape[1]), 1e-6)))
 
-    def liveliness(self, description: Description, clips: Ints, action: Ints) -> Floats:
-        """(n_clips,): how much each clip moves, as a multiple of the least that `action` does."""
-        least = self.least_movement[action]
-        return np.asarray((description.movement[clips] + 1e-3) / (least + 1e-3))
+
+class Outlines(NamedTuple):
+    """A few numbers for each clip."""
+
+    mean_frame: Floats  # (n_clips, n_features)
+    # (n_clips, 3 * n_joints): each joint's usual distance from the root and from the joint listed
+    # before it, and its height at the start. These stay sharp where tracking is poor.
+    build: Floats
+    movement: Floats  # (n_clips,): how far the joints stray, beside their distance from the root
+
+    @classmethod
+    def of(cls, description: Description, samples: int) -> Self:
+        """From so many frames of each clip. They are worked out once for all folds."""
+
+        def outline() -> Self:
+            clips, offsets, values = description.clips, description.offsets, description.values
+            means = np.array([values[a:b].mean(axis=0) for a, b in pairwise(offsets.tolist())])
+            within = np.outer(np.diff(offsets) - 1, np.linspace(0, 1, samples)).astype(int)
+            frame = description.frame[offsets[:-1, None] + within]
+            joints = clips.frames[clips.offsets[:-1, None] + frame]
+            radii = norms(joints)
+            lengths = np.dstack([radii, norms(joints - np.roll(joints, 1, axis=2))])
+            heights = np.sort(joints[:, :3, :, 1], axis=1)[:, 1]
+            build = np.hstack([np.sort(lengths, axis=1)[:, samples // 2], 2 * heights])
+            strays = joints.var(axis=1).sum(axis=2).mean(axis=1)
+            return cls(means, build, np.sqrt(strays / np.square(radii).mean(axis=(1, 2))))
+
+        return description.memo.get(("outlines", samples), outline)
+
+
+class Novelty(NamedTuple):
+    mean_frames: Gaussians
+    builds: Gaussians
+    least_movement: Floats  # (n_actions,)
+    samples: int
+    weight: float = 1.3  # of the mean frame's distance, as it is taken from a model's familiarity
+
+    @classmethod
+    def fit(cls, description: Description, clips: Ints, samples: int = 9) -> Self:
+        _, action = numbered(description.clips.action[clips])
+        mean_frame, build, movement = (part[clips] for part in Outlines.of(description, samples))
+        counts, ranked = np.bincount(action), movement[np.lexsort((movement, action))]
+        least = ranked[counts.cumsum() - counts + (LEAST_MOVING * counts).astype(int)]
+        return cls(Gaussians.fit(mean_frame, action), Gaussians.fit(build, action), least, samples)
+
+    def measure(self, description: Description, clips: Ints, action: Ints) -> tuple[Floats, Floats]:
+        """How each clip compares with an `action`.
+
+        Returns the (n_clips, 2) log-distances of its mean frame and its build, and its (n_clips,)
+        movement as a multiple of the least that the action shows.
+        """
+        mean_frame, build, movement = (
+            part[clips] for part in Outlines.of(description, self.samples)
+        )
+        distances = [
+            self.mean_frames.log_distance(mean_frame, action),
+            self.builds.log_distance(build, action),
+        ]
+        return np.column_stack(distances), (movement + 1e-3) / (self.least_movement[action] + 1e-3)

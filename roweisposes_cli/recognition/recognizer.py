@@ -157,13 +157,12 @@ class Recognizer:
             for block in blocks(len(clips), CLIPS_AT_ONCE)
         ]
         by_action, familiarity, guessed = map(np.concatenate, zip(*parts, strict=True))
-        distance: Floats = np.zeros(len(clips))
+        distance: Floats = np.zeros((len(clips), 2))
         liveliness: Floats = np.ones(len(clips))
         if self.novelty:
             best = by_action.argmax(axis=1)
-            distance = self.novelty.distance(description, clips, best)
-            liveliness = self.novelty.liveliness(description, clips, best)
-            familiarity = familiarity - self.novelty.weight * distance
+            distance, liveliness = self.novelty.measure(description, clips, best)
+            familiarity = familiarity - self.novelty.weight * distance[:, 0]
         return Evidence(by_action, familiarity, distance, liveliness, guessed)
 
     def _unseen(self, clips: Features) -> Texts:

@@ -28,8 +28,8 @@ from roweisposes_cli.subspace.space import PoseSpace
 # More held-out clips than these would cost time and change next to nothing.
 ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 150, 2000
 HELD_OUT_COPIES = 3
-# New copies lie nearer to their action than new performances do, by about this log-distance.
-COPIES_ARE_NEARER = 0.3
+# Clips without subjects are taken to be one person's, unless there are this many.
+MANY_CLIPS = 150
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
@@ -79,7 +79,7 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     recognizer, features = fit_uncalibrated(corpus, train, config), corpus.features
     if not config.uses("confidence.keep"):
         return recognizer
-    held_out, correct, n_subjects = [], [], len(recognizer.origin.subjects)
+    held_out, correct = [], []
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
         known = features.action[fold.train]
         test = fold.test[np.isin(features.action[fold.test], known)]
@@ -94,7 +94,10 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
             break
     if held_out:
         calibration = Calibration.fit(
-            held_out, np.concatenate(correct), config.confidence.keep, n_subjects
+            held_out,
+            np.concatenate(correct),
+            config.confidence.keep,
+            one_person=_one_person(features, train),
         )
     elif config.uses("features.examples") and config.features.examples:
         calibration = Calibration(limits=_limits_from_copies(recognizer, features[train]))
@@ -132,11 +135,17 @@ def _labelled(corpus: Corpus, train: Ints, config: Config) -> tuple[Description,
     """The training clips, with perturbed copies if they are few, and their poses."""
     kind, description = corpus.described(config)
     wanted = config.features.examples * len(np.unique(corpus.features.action[train]))
-    if (copies := wanted // len(train) - 1) > 0 and config.uses("features.examples"):
+    copies = max(wanted // len(train) - 1, int(wanted > 0 and _one_person(corpus.features, train)))
+    if copies > 0 and config.uses("features.examples"):
         rng = np.random.default_rng(config.seed)
         description = kind.describe(with_copies(corpus.features[train], copies, rng))
         train = np.arange(len(description.clips))
     return description, train, poses.label(description, train, config)
+
+
+def _one_person(clips: Clips, train: Ints) -> bool:
+    subjects = np.unique(clips.subject[train])
+    return len(subjects) == 1 and (bool(subjects[0]) or len(train) < MANY_CLIPS)
 
 
 def _limits_from_copies(recognizer: Recognizer, clips: Features) -> Limits:
@@ -144,4 +153,4 @@ def _limits_from_copies(recognizer: Recognizer, clips: Features) -> Limits:
     rng = np.random.default_rng([recognizer.config.seed, 1])
     description = recognizer.features.describe(with_copies(clips, HELD_OUT_COPIES, rng))
     evidence = recognizer.scores(description, np.arange(len(clips), len(description.clips)))
-    return Limits.fit(evidence.familiarity, evidence.distance + COPIES_ARE_NEARER, n_subjects=1)
+    return Limits.fit(evidence.familiarity, evidence.distance, one_person=True)

@@ -44,7 +44,10 @@ def _accuracy(results: dict[str, dict[str, Result]]) -> None:
     percents = {name: [100 * own[name].accuracy for own in results.values()] for name in ours}
     table(
         ["accuracy, %", "clips tested", *results, "our calibration error"],
-        [[name, f"{ours[name].clips:,}", *percents[name], f"{ours[name].ece:.3f}"] for name in ours],
+        [
+            [name, f"{ours[name].clips:,}", *percents[name], f"{ours[name].ece:.3f}"]
+            for name in ours
+        ],
     )
     harder = [name for name, (source, _) in SETS.items() if source.startswith("harder")]
     groups = {

@@ -36,7 +36,9 @@ def percents(clips: Clips, folds: list[tuple[Ints, Ints]]) -> tuple[float, float
     inputs, action, ours, theirs = series(clips, every_joint(clips)), clips.action, [], []
     for train, test in folds:
         ours.append(Roweisposes().fit(clips[train], action[train]).score(clips[test], action[test]))
-        theirs.append(minirocket().fit(inputs[train], action[train]).score(inputs[test], action[test]))
+        theirs.append(
+            minirocket().fit(inputs[train], action[train]).score(inputs[test], action[test])
+        )
     return 100 * fmean(ours), 100 * fmean(theirs)
 
 
