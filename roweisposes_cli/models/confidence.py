@@ -16,7 +16,7 @@ SPREAD_QUANTILE = 0.1
 LENIENT_SPREADS = 2.1
 # or if the log-distance of its mean frame or its build lies this far past their 99th percentile
 # or, as a few of them may be wild, this far past their median.
-PAST_NEARLY_ALL, PAST_MEDIAN = (0.3, 0.6), (1.8, 2.1)
+PAST_NEARLY_ALL, PAST_MEDIAN = (0.3, 0.6), (2.0, 2.3)
 # One person's clips do not tell how others will differ, so there the limits are as measured on
 # public data: this log-distance at most, and a spread this many times their own.
 STRANGER_DISTANCE, STRANGER_SPREADS = 1.8, 2.5

@@ -63,10 +63,10 @@ class Outlines(NamedTuple):
     movement: Floats  # (n_clips,): how far the joints stray, beside their distance from the root
 
     @classmethod
-    def of(cls, description: Description, samples: int) -> Self:
+    def of(cls, description: Description, samples: int) -> "Outlines":
         """From so many frames of each clip. They are worked out once for all folds."""
 
-        def outline() -> Self:
+        def outline() -> Outlines:
             clips, offsets, values = description.clips, description.offsets, description.values
             means = np.array([values[a:b].mean(axis=0) for a, b in pairwise(offsets.tolist())])
             within = np.outer(np.diff(offsets) - 1, np.linspace(0, 1, samples)).astype(int)
