@@ -16,6 +16,7 @@ from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.data.skeleton import Skeleton
 
 Coordinates = Literal["metric", "hip-centred", "image", "2d"]
+LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
 
 
 class Spans(NamedTuple):

@@ -12,7 +12,7 @@ from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.data.missing import is_whole, missing_readings
 from roweisposes_cli.data.reach import unreachable
 from roweisposes_cli.data.skeleton import Skeleton
-from roweisposes_cli.preprocess import align, people
+from roweisposes_cli.preprocess import align, people, proportions
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.repair import interpolate_gaps, place_hidden
 from roweisposes_cli.preprocess.rig import Rig
@@ -59,6 +59,9 @@ def preprocess(
     if rig is None:
         pair = settings.align == "clip" and people.act_together(clips)
         rig = Rig.choose(Skeleton(present, 2 if pair else 1), settings)
+        if settings.align != "causal":  # a stream cannot judge a clip as a whole
+            rig = rig._replace(width=proportions.usual_width(clips))
+    clips = proportions.narrowed(clips, rig.width)
     clips.skeleton.require(rig.required)
     if clips.skeleton.people > rig.people:
         used = "person who moves" if rig.people == 1 else "two people who move"

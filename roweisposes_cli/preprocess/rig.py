@@ -31,6 +31,7 @@ class Rig(NamedTuple):
     radius_share: float
     people: int
     rest: Mapping[str, Sequence[float]]  # where joints lie in a standing body
+    width: float | None = None  # of bodies in pictures: see `proportions`
 
     @classmethod
     def choose(cls, skeleton: Skeleton, settings: Preprocess) -> Self:

@@ -4,14 +4,13 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.data.clips import Coordinates
+from roweisposes_cli.data.clips import LARGEST_FRACTION, Coordinates
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.people import is_seen
 
 PINNED = 0.05  # of the body's extent: how near the origin world landmarks keep the hips
-LARGEST_FRACTION = 10  # of the image; landmarks that reach further are in pixels
 SAMPLE_FRAMES = 1000
 
 

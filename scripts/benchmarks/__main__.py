@@ -11,7 +11,7 @@ from harness import in_fresh_process
 
 PARTS = (
     *("accuracy", "few_examples", "robustness", "rejection", "ablation", "methods", "live"),
-    *("baum_welch", "commands", "ingest", "sweeping", "scale", "video"),
+    *("baum_welch", "commands", "ingest", "sweeping", "scale", "video", "portrait"),
 )
 
 

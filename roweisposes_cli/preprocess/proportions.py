@@ -1,0 +1,93 @@
+"""Image fractions from a portrait video, brought to the proportions of a model's other clips.
+
+Fractions stretch a body sideways by the picture's height over its width. Turning away or bending
+toward the camera can make a body look narrow, but never much wider than it is. So only clips that
+are too wide are corrected, and none is ever widened.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.errors import counted, listing, log
+from roweisposes_cli.data.anatomy import SHOULDERS, SIDES
+from roweisposes_cli.data.clips import LARGEST_FRACTION, Clips
+
+# Rough lengths, with the torso first.
+_LENGTHS = {
+    ("hip_center", "shoulder_center"): 1.0,
+    SHOULDERS: 0.7,
+    **{
+        (f"{side}_{upper}", f"{side}_{lower}"): length
+        for side in SIDES
+        for upper, lower, length in (
+            ("shoulder", "elbow", 0.55),
+            ("elbow", "wrist", 0.55),
+            ("hip", "knee", 0.85),
+            ("knee", "ankle", 0.85),
+        )
+    },
+}
+# How much wider a portrait picture's fractions are than a landscape one's, at 4:3 and at 16:9.
+STRETCHES = np.array([4 / 3, 16 / 9]) ** 2
+TOO_WIDE = 1.9  # times the usual width
+# Widths that are rare in true proportions, and in a landscape picture's fractions.
+WIDEST_BODY, WIDEST_IN_LANDSCAPE = 1.2, 0.85
+FEWEST_FRAMES, SAMPLE_CLIPS = 3, 2000
+
+
+def usual_width(clips: Clips) -> float | None:
+    """The median width of the clips, without any from portrait videos among landscape ones."""
+    every = widths(clips, range(0, len(clips), 1 + len(clips) // SAMPLE_CLIPS))
+    known = every[np.isfinite(every)]
+    if not len(known):
+        return None
+    is_wide = known > TOO_WIDE * np.quantile(known, 0.1)
+    if is_wide.any() and np.median(known[is_wide]) > WIDEST_BODY:
+        return float(np.median(known[~is_wide]))
+    # The wider ones only face the camera, so none of them may count as too wide.
+    return float(max(np.median(known), 1.01 * known.max() / TOO_WIDE))
+
+
+def narrowed(clips: Clips, usual: float | None) -> Clips:
+    """The clips, with those of a portrait video narrowed to about the `usual` width."""
+    if not usual:
+        return clips
+    reach = np.fmax.reduceat(np.abs(clips.frames[..., 0]), clips.offsets[:-1])
+    width = widths(clips, np.flatnonzero(np.fmax.reduce(reach, axis=1) < LARGEST_FRACTION))
+    is_portrait = width > max(TOO_WIDE * usual, WIDEST_IN_LANDSCAPE)
+    if not is_portrait.any():
+        return clips
+    log.info(
+        f"By the body's proportions, {counted(int(is_portrait.sum()), 'clip')} came from portrait "
+        f"video, and got the others' proportions: {listing(clips.name[is_portrait])}."
+    )
+    frames = clips.frames.copy()
+    for clip in np.flatnonzero(is_portrait):
+        stretch = STRETCHES[np.abs(np.log(STRETCHES * usual / width[clip])).argmin()]
+        frames[clips.rows(clip), :, ::2] /= stretch  # MediaPipe's z has the scale of its x
+    return replace(clips, frames=frames)
+
+
+def widths(clips: Clips, chosen: Iterable[int]) -> Floats:
+    """(n_clips,): how far bones reach sideways, over how far they reach up and down.
+
+    That is about 0.85 in true proportions. It is NaN for a clip that is not `chosen`, is no
+    picture, or hardly shows an upright torso.
+    """
+    skeleton, result = clips.skeleton, np.full(len(clips), np.nan)
+    bones = [bone for bone in _LENGTHS if all(map(skeleton.sources, bone))]
+    if clips.coordinates not in ("image", "2d") or bones[:1] != [*_LENGTHS][:1]:
+        return result
+    starts, ends = zip(*bones, strict=True)
+    lengths = np.array([[_LENGTHS[bone]] for bone in bones])
+    for clip in chosen:
+        body = skeleton.by_person(clips.frames[clips.rows(clip)])[:, 0, :, :2]
+        extents = np.abs(skeleton.select(body, ends) - skeleton.select(body, starts)) / lengths
+        upright = extents[extents[:, 0, 1] > extents[:, 0, 0]]
+        if len(upright) >= FEWEST_FRAMES:
+            sideways, upward = np.quantile(np.fmax.reduce(upright, axis=1), 0.9, axis=0)
+            result[clip] = sideways / upward
+    return result
