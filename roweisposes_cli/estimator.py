@@ -103,6 +103,10 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predictions = self._predictions(X)
         return np.asarray(self.recognizer_.reasons(predictions, reject=True) == "")
 
+    def repetitions(self, X: Recordings) -> list[Floats]:
+        """For each clip, (n_repetitions, 2): when each repetition starts and ends, in seconds."""
+        return self._predictions(X).spans
+
     def answers(self, X: Recordings, *, reject: bool | None = None) -> list[dict[str, Any]]:
         """What the `predict` command prints with --json; `predicted` is None for "none of these".
 

@@ -60,8 +60,12 @@ def answers(rows: list[Value]) -> str:
         ]
         for row in rows
     ]
-    guesses = sum(row.get("guessed", False) for row in rows)
-    table = as_text([["clip", "action", "confidence", "runner-up"], *cells], left=2)
+    cells.insert(0, ["clip", "action", "confidence", "runner-up"])
+    if any(row["repetitions"] > 1 for row in rows):
+        counts = (str(row["repetitions"]) if row["predicted"] else "" for row in rows)
+        for line, count in zip(cells, ["repetitions", *counts], strict=True):
+            line.insert(2, count)
+    table, guesses = as_text(cells, left=2), sum(row.get("guessed", False) for row in rows)
     return table + (f"\n\n{counted(guesses, 'prediction')} guessed." if guesses else "")
 
 
@@ -141,6 +145,9 @@ def comparison(result: Value) -> str:
 
 def _clip_results(metrics: Value) -> tuple[list[list[str]], list[str]]:
     facts = [["Accuracy", _accuracy(metrics, "actions")], *_subjects(metrics)]
+    if counts := metrics.get("counts"):
+        shares = f"{percent(counts['exact'])} exact, {percent(counts['within_one'])} within one"
+        facts.append(["Counts", f"{shares}, of {counted(counts['clips'], 'clip')} with a count"])
     if metrics["guesses"] is not None:
         facts.append(["Guesses", f"{metrics['guesses']} of {metrics['clips']} predictions"])
     if metrics.get("turned_away") is not None:

@@ -21,7 +21,7 @@ _HEAD_BYTES = 4096
 # The kind of table that has these columns, in this order.
 _TABLES = {
     "answers": "clip,predicted,confidence,runner_up,runner_up_confidence,familiarity"
-    "(,guessed)?(,reason)?",
+    "(,guessed)?(,reason)?(,repetitions,spans)?",
     "events": "clip,action,group,start,end,confidence,emitted",
     "template": "number,group,clip,frame,pose,action,subject",
     "table": "dataset,(method,r1,r2,published,replica,ours,replica_guesses"

@@ -81,7 +81,10 @@ def _each_fold(test: Callable[[Fold], _Result], folds: Sequence[Fold], jobs: int
 def _test(recognizer: Recognizer, description: Description, test: Ints) -> Tested:
     features, answers = description.clips, recognizer.predict_described(description, test)
     untrained = ~np.isin(features.action[test], recognizer.actions)
-    tested = Tested(test, answers.predicted, answers.confidence, answers.guessed, untrained)
+    counts, spans = np.array(list(map(len, answers.spans))), np.concatenate(answers.spans)
+    tested = Tested(
+        test, answers.predicted, answers.confidence, answers.guessed, untrained, counts, spans
+    )
     if recognizer.calibration.limits:
         tested = tested._replace(turned_away=recognizer.reasons(answers) != "")
     labels, space = features.pose_labels, recognizer.space

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Bools, Floats, Texts, in_order
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, Texts, in_order
 
 CALIBRATION_BINS = 10
 
@@ -64,6 +64,19 @@ def scores(truth: Texts, predicted: Texts, confidence: Floats) -> Metrics:
     """The plain numbers, as they are kept for each fold."""
     numbers = {name: value for name, value in rates(truth, predicted).items() if "accuracy" in name}
     return numbers | calibration(confidence, truth == predicted)
+
+
+def counting(given: Ints, found: Ints) -> Metrics | None:
+    """How well repetitions were counted in the clips that have a count, which 0 is not.
+
+    >>> counting(np.array([10, 10, 0, 4, 5]), np.array([10, 9, 3, 7, 5]))
+    {'clips': 4, 'exact': 0.5, 'within_one': 0.75, 'mean_error': 1.0}
+    """
+    errors = np.abs(found - given)[given > 0]
+    if not len(errors):
+        return None
+    shares = {"exact": errors == 0, "within_one": errors <= 1, "mean_error": errors}
+    return {"clips": len(errors)} | {name: float(each.mean()) for name, each in shares.items()}
 
 
 def detection(positive: Bools, flagged: Bools) -> Metrics:

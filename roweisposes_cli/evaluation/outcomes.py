@@ -26,6 +26,8 @@ class Tested(NamedTuple):
     confidence: Floats
     guessed: Bools
     untrained: Bools  # the clip's action was in no training clip
+    repetitions: Ints = np.array([], dtype=int)  # empty for a live model, which gives events
+    spans: Floats = np.empty((0, 2))  # of every repetition, clip after clip
     turned_away: Bools = np.array([], dtype=bool)  # by `predict`; empty if its model cannot
     pose: Texts = _NO_POSES  # of the test clips' labelled frames
     nearest_pose: Texts = _NO_POSES
@@ -44,6 +46,8 @@ def clip_summary(clips: Clips, folds: list[Tested], config: Config, protocol: st
     confidence = tested.confidence[order]
     fold = np.repeat(np.arange(len(folds)), [len(each.clip) for each in folds])[order]
     action, subject = clips.action[clip], clips.subject[clip]
+    counts = clips.counts[clip]
+    repetitions = tested.repetitions[order] if len(tested.repetitions) else None
     correct = action == predicted
     by_fold = [
         {"clips": int(own.sum()), **metrics.scores(action[own], predicted[own], confidence[own])}
@@ -60,6 +64,7 @@ def clip_summary(clips: Clips, folds: list[Tested], config: Config, protocol: st
         "by_fold": by_fold,
         **metrics.over_subjects(metrics.mean_by(subject[subject != ""], correct[subject != ""])),
         **metrics.calibration(confidence, correct),
+        "counts": None if repetitions is None else metrics.counting(counts, repetitions),
         "groups": metrics.group_rates(action, predicted, config.groups),
         "poses": metrics.rates(tested.pose, tested.nearest_pose) if len(tested.pose) else None,
         "guesses": int(tested.guessed.sum()) if config.sequence.guess else None,
@@ -67,4 +72,9 @@ def clip_summary(clips: Clips, folds: list[Tested], config: Config, protocol: st
         "untrained_actions": sorted(set(clips.action[tested.clip[tested.untrained]].tolist())),
     }
     columns = (clips.name[clip], subject, fold, action, predicted, confidence)
-    return Evaluation(dict(zip(COLUMNS, columns, strict=True)), summary)
+    table: dict[str, Any] = dict(zip(COLUMNS, columns, strict=True))
+    if repetitions is not None and (counts.any() or repetitions.max() > 1):
+        spans = np.split(tested.spans.round(3), tested.repetitions.cumsum()[:-1])
+        table["count"] = [count or None for count in counts.tolist()]
+        table |= {"repetitions": repetitions, "spans": [spans[at].tolist() for at in order]}
+    return Evaluation(table, summary)

@@ -38,6 +38,14 @@ class Counter(NamedTuple):
         }
         return {place: cut for place, cut in cuts.items() if cut and len(cut.frames) > 1}
 
+    def singles(self, features: Features) -> Features:
+        """The same clips, with its middle repetition in place of each set."""
+        clips = np.arange(len(features))
+        first, last = np.zeros_like(clips), features.lengths - 1
+        for clip, cut in self.cuts(features, clips).items():
+            first[clip], last[clip] = cut.frames[cut.whole[len(cut.whole) // 2]]
+        return features.pieces(clips, first, last + 1)
+
     def cut(self, candidates: Candidates, fit_alone: float) -> Cut | None:
         """The best cut of a clip, unless it fits no better than the clip as one performance."""
         possible = (candidates.durations[:, None] >= self.least_duration * self.durations) & (
@@ -53,7 +61,7 @@ class Counter(NamedTuple):
             others = (way_back < self.way_back_likeness) | (np.arange(len(way_back)) == action)
             mixed = candidates.segmentations(likeness[:, others].max(axis=1, keepdims=True))
             if mixed.totals[0] > max(fit, needed) + self.mixed_margin:
-                return candidates.cut(mixed.pieces(0))
+                return candidates.cut(mixed.pieces(0))._replace(lead=mixed.totals[0] - fit_alone)
         if fit < needed:
             return None
         # The clip's own mean repetition knows this person's manner, which the template does not.
@@ -62,7 +70,7 @@ class Counter(NamedTuple):
             own = candidates.shapes @ unit(candidates.shares[pieces] @ candidates.shapes[pieces])
             both = likeness[:, action] + own.clip(0) * possible[:, action]
             pieces = candidates.segmentations(both[:, None]).pieces(0)
-        return candidates.cut(pieces)
+        return candidates.cut(pieces)._replace(lead=fit - fit_alone)
 
     def likeness(self, shapes: Floats) -> Floats:
         """(n_pieces, n_actions), from -1 to 1, on whichever side the piece was done."""

@@ -101,7 +101,10 @@ def _learn_action(
     else:
         singles, sets = np.flatnonzero(legs <= LONGER * _middle(legs)), cyclic[:0]
     cycles = [cut for place in sets.tolist() if (cut := own_cycles(place))]
-    examples = [wholes.pick(singles), *(_Examples(*cut[2:]) for cut in cycles)]
+    examples = [
+        wholes.pick(singles),
+        *(_Examples(cut.shapes, cut.sizes, cut.durations) for cut in cycles),
+    ]
     if not cycles and not len(singles):
         examples = [wholes._replace(durations=wholes.durations / np.maximum(counts, 1))]
     counter = _counter_of(_Examples(*map(np.concatenate, zip(*examples, strict=True))), features)

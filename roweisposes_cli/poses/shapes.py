@@ -106,6 +106,7 @@ class Cut(NamedTuple):
     shapes: Floats  # (len(whole), n_numbers)
     sizes: Floats  # (len(whole),)
     durations: Floats  # (len(whole),), in seconds
+    lead: float = 0  # how much better it fits than the clip as one performance
 
 
 class Candidates(NamedTuple):
@@ -123,7 +124,7 @@ class Candidates(NamedTuple):
     @classmethod
     def of(cls, features: Features, clip: int, tracing: Tracing) -> Self:
         course = Course.of(features, np.array([clip]), tracing, glance=False)
-        away = _away_from_rest(course.points)
+        away = away_from_rest(course.points)
         ranked, outliers = np.sort(away), len(away) // 32
         swing = tracing.swing * (ranked[-1 - outliers] - ranked[outliers])
         turns = turning_points(away, max(swing, tracing.least_swing))
@@ -210,7 +211,7 @@ def _smoothed(points: Floats, radius: int) -> Floats:
     return np.asarray(sum(shifted) / (2 * radius + 1))
 
 
-def _away_from_rest(points: Floats) -> Floats:
+def away_from_rest(points: Floats) -> Floats:
     """Each row's distance from the end of the main movement at which the clip lingers longer."""
     offsets = points - points.mean(axis=0)
     along = offsets @ offsets[norms(offsets).argmax()]

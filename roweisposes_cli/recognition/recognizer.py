@@ -22,6 +22,7 @@ from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.rig import Rig
 from roweisposes_cli.recognition import model_file, version1
+from roweisposes_cli.recognition.sets import SEVERAL_ACTIONS, Reading, Sets, read_whole
 from roweisposes_cli.subspace.space import PoseSpace
 
 CLIPS_AT_ONCE = 64
@@ -56,6 +57,7 @@ class Predictions(NamedTuple):
     known: Floats  # (n_clips,): the chance that a clip shows one of the actions at all
     objections: Texts  # (n_clips,): why the default answer is "none of these", or empty
     unseen: Texts  # (n_clips,): why a clip shows nothing that could be named, or empty
+    spans: list[Floats]  # for each clip, (n_repetitions, 2): starts and ends in seconds
 
     @property
     def predicted(self) -> Texts:
@@ -77,6 +79,7 @@ class Recognizer:
     space: PoseSpace
     model: Model
     novelty: Novelty | None
+    sets: Sets | None  # None takes every clip for one performance
     calibration: Calibration
 
     def prepare(self, clips: Clips) -> Features:
@@ -136,22 +139,43 @@ class Recognizer:
             }
             if self.config.sequence.guess:
                 row["guessed"] = bool(predictions.guessed[clip])
-            rows.append(row | {"reason": reasons[clip] or None})
+            spans = predictions.spans[clip].round(3).tolist()
+            rows.append(
+                row | {"reason": reasons[clip] or None, "repetitions": len(spans), "spans": spans}
+            )
         return rows
 
     def predict_described(self, description: Description, clips: Ints) -> Predictions:
-        evidence, limits = self.scores(description, clips), self.calibration.limits
+        reading, limits = self.read(description, clips), self.calibration.limits
+        evidence, several = reading.evidence, np.zeros(len(clips), dtype=bool)
+        probabilities = self.calibration.probabilities(evidence)
+        for clip, scores in reading.mixtures.items():
+            by_piece = self.calibration.probabilities(scores)
+            several[clip], probabilities[clip] = True, by_piece.mean(axis=0)
+        objections = limits.objections(evidence) if limits else np.full(len(clips), "")
         return Predictions(
             self.actions,
-            self.calibration.probabilities(evidence),
+            probabilities,
             evidence.familiarity,
             evidence.guessed,
             limits.chance_known(evidence) if limits else np.ones(len(clips)),
-            limits.objections(evidence) if limits else np.full(len(clips), ""),
+            np.where(several, SEVERAL_ACTIONS, objections),
             self._unseen(description.clips)[clips],
+            reading.spans,
         )
 
+    def read(self, description: Description, clips: Ints) -> Reading:
+        """The clips' repetitions, and the scores of those."""
+        if self.sets is None:
+            return read_whole(self.scores, description, clips)
+        return self.sets.read(self.features, self.scores, description, clips)
+
+    def singles(self, clips: Features) -> Features:
+        """The same clips, with one repetition in place of each set."""
+        return self.sets.counter.singles(clips) if self.sets else clips
+
     def scores(self, description: Description, clips: Ints) -> Evidence:
+        """Of each clip as one performance."""
         parts = [
             self.model.scores(self.space, description, clips[block], self.config)
             for block in blocks(len(clips), CLIPS_AT_ONCE)
@@ -218,5 +242,6 @@ def _part_types(config: Config) -> dict[str, Any]:
         "space": PoseSpace,
         "model": MODELS[config.model],
         "novelty": Novelty | None,
+        "sets": Sets | None,
         "calibration": Calibration,
     }

@@ -22,6 +22,7 @@ from roweisposes_cli.poses.labels import Labelled
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Origin, Recognizer
+from roweisposes_cli.recognition.sets import Sets
 from roweisposes_cli.recognition.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
@@ -87,7 +88,7 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
             continue
         inner = fit_uncalibrated(corpus, fold.train, config)
         test = test[:: -(-len(test) // MOST_HELD_OUT)]
-        held_out.append(inner.scores(corpus.description(config), test))
+        held_out.append(inner.read(corpus.description(config), test).evidence)
         best = held_out[-1].by_action.argmax(axis=1)
         correct.append(inner.actions[best] == features.action[test])
         if sum(map(len, correct)) >= (ENOUGH_FOR_LIMITS if thorough else ENOUGH_FOR_CONFIDENCE):
@@ -109,7 +110,7 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
 def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
     """Poses, subspace and HMMs, with plain posteriors as confidence."""
     settings = (config.features, config.poses, config.sequence.realign, config.model, config.seed)
-    description, clips, labelled = corpus.folds.get(
+    description, clips, labelled, sets = corpus.folds.get(
         (settings, train.tobytes()), partial(_labelled, corpus, train, config)
     )
 
@@ -127,20 +128,24 @@ def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
         space,
         MODELS[config.model].fit(Training(description, clips, labelled, space), config),
         Novelty.fit(description, clips) if config.uses("confidence.keep") else None,
+        sets,
         Calibration(),
     )
 
 
-def _labelled(corpus: Corpus, train: Ints, config: Config) -> tuple[Description, Ints, Labelled]:
-    """The training clips, with perturbed copies if they are few, and their poses."""
+def _labelled(
+    corpus: Corpus, train: Ints, config: Config
+) -> tuple[Description, Ints, Labelled, Sets | None]:
+    """The training repetitions, with perturbed copies if they are few, and their poses."""
     kind, description = corpus.described(config)
     wanted = config.features.examples * len(np.unique(corpus.features.action[train]))
-    copies = max(wanted // len(train) - 1, int(wanted > 0 and _one_person(corpus.features, train)))
-    if copies > 0 and config.uses("features.examples"):
+    least = int(wanted > 0 and _one_person(corpus.features, train))
+    sets, description, train = Sets.learn(kind, description, train, config)
+    if (copies := max(wanted // len(train) - 1, least)) > 0 and config.uses("features.examples"):
         rng = np.random.default_rng(config.seed)
-        description = kind.describe(with_copies(corpus.features[train], copies, rng))
+        description = kind.describe(with_copies(description.clips[train], copies, rng))
         train = np.arange(len(description.clips))
-    return description, train, poses.label(description, train, config)
+    return description, train, poses.label(description, train, config), sets
 
 
 def _one_person(clips: Clips, train: Ints) -> bool:
@@ -151,6 +156,8 @@ def _one_person(clips: Clips, train: Ints) -> bool:
 def _limits_from_copies(recognizer: Recognizer, clips: Features) -> Limits:
     """With one clip of each action none can be held out, so new copies stand in for them."""
     rng = np.random.default_rng([recognizer.config.seed, 1])
-    description = recognizer.features.describe(with_copies(clips, HELD_OUT_COPIES, rng))
+    description = recognizer.features.describe(
+        with_copies(recognizer.singles(clips), HELD_OUT_COPIES, rng)
+    )
     evidence = recognizer.scores(description, np.arange(len(clips), len(description.clips)))
     return Limits.fit(evidence.familiarity, evidence.distance, one_person=True)

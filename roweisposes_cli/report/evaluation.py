@@ -18,6 +18,7 @@ from roweisposes_cli.report.lettering import legible
 from roweisposes_cli.report.model import model_section
 from roweisposes_cli.report.origin import origin_section
 from roweisposes_cli.report.page import Block, Figure, Page, Section, Table, Tile
+from roweisposes_cli.report.sets import has_sets, sets_section
 from roweisposes_cli.report.wording import score_text, title_of
 
 _MATRIX = "Each row gives the percentages of one true {}; mistakes are orange."
@@ -70,6 +71,9 @@ def _clip_tiles(metrics: Metrics) -> list[Tile]:
     ]
     if poses := metrics.get("poses"):
         tiles.insert(2, Tile("Pose accuracy", percent(poses["accuracy"]), "of labelled frames"))
+    if counts := metrics.get("counts"):
+        detail = f"{percent(counts['within_one'])} are within one"
+        tiles.insert(2, Tile("Exact counts", percent(counts["exact"]), detail))
     return tiles
 
 
@@ -113,6 +117,8 @@ def _clip_sections(
         errors.append(mistakes.confused_pairs(predictions))
         errors += [mistakes.worst_mistakes(inputs, predictions)] if inputs else []
     sections = [Section("Results", results), Section("Mistakes", errors)]
+    if inputs and has_sets(predictions):
+        sections.append(sets_section(inputs.corpus.features, predictions))
     if poses := metrics.get("poses"):
         sections.append(_pose_section(poses))
     return [*sections, model_section(inputs)] if inputs else sections

@@ -16,6 +16,7 @@ FigureName = Literal[
     "confusion",
     "pose-confusion",
     "mistakes",
+    "repetitions",
     "poses",
     "words",
     "hmms",

@@ -86,6 +86,7 @@ def _draw_strip(
 ) -> float:
     """A row of the clip's frames, then one for each action. Returns where the strip ends."""
     readings, cell = {}, sticks.widened(_CELL)
+    features = study.recognizer.singles(features) if study else features
     most = round(_FRAMES * _CELL[0] / cell[0])
     frames: Ints = np.arange(len(features.frames))
     for action in actions.values():

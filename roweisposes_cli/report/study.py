@@ -26,8 +26,8 @@ class Study:
     def __init__(self, recognizer: Recognizer, sample: Features) -> None:
         self.recognizer = recognizer
         self.config = recognizer.config
-        self.features = sample
-        self.description = recognizer.features.describe(sample)
+        self.features = recognizer.singles(sample)
+        self.description = recognizer.features.describe(self.features)
 
     @cached_property
     def sticks(self) -> Sticks:

@@ -1,0 +1,155 @@
+"""Sets of repetitions: train on their pieces, and name a set by its pieces' scores."""
+
+from collections.abc import Callable
+from itertools import permutations
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from roweisposes_cli.config.settings import Config
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, offsets_of, owners
+from roweisposes_cli.features import FeatureKind
+from roweisposes_cli.features.description import Description
+from roweisposes_cli.models.confidence import Evidence
+from roweisposes_cli.models.soft import PERFECT_SCORE
+from roweisposes_cli.models.summary import summaries
+from roweisposes_cli.poses import cycles
+from roweisposes_cli.poses.counter import Counter
+from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.subspace.regression import Regression
+
+SEVERAL_ACTIONS = "it holds several actions in turn; `spot` finds each, with a -c live model"
+
+# Two actions differ only in their counts if their templates are this alike, and single
+# repetitions of them are told apart less often than this.
+TWIN_LIKENESS, TWIN_ACCURACY = 0.8, 0.9
+
+
+class Reading(NamedTuple):
+    """What a recogniser makes of clips, some of which may be sets."""
+
+    evidence: Evidence  # for a set, the mean over its whole repetitions
+    spans: list[Floats]  # for each clip, (n_repetitions, 2): starts and ends in seconds
+    mixtures: dict[int, Evidence]  # of the pieces of each clip that holds several actions
+
+
+class Sets(NamedTuple):
+    """What a model knows of repetitions."""
+
+    counter: Counter
+    usual_counts: Floats  # (n_actions,): the median in a training clip
+    twins: Bools  # (n_actions, n_actions): those that differ in nothing but that count
+    # A cut with a smaller lead stands only if its pieces are more familiar than the whole clip.
+    sure_lead: float = 0.45
+    miscount_cost: float = PERFECT_SCORE / 2  # to a twin whose usual count is not the nearest
+    # A set holds several actions if this share of its pieces each rule out the set's best action
+    # by so many points of score.
+    dissenting_share: float = 0.15
+    dissent: float = 0.4 * PERFECT_SCORE
+
+    @classmethod
+    def learn(
+        cls, kind: FeatureKind, description: Description, train: Ints, config: Config
+    ) -> tuple[Self | None, Description, Ints]:
+        """Also the single repetitions to train on, as a description and their places in it."""
+        if config.model != "soft" or config.preprocess.align != "clip":
+            return None, description, train
+        counter, cuts = cycles.learn(description.clips, train)
+        _, action = numbered(description.clips.action[train])
+        counts, twins = np.ones(len(train)), np.zeros((len(counter.sizes),) * 2, dtype=bool)
+        if not cuts:
+            return cls(counter, np.ones(len(twins)), twins), description, train
+        bounds = [np.array([[0, length - 1]]) for length in description.clips.lengths[train]]
+        for place, cut in cuts.items():
+            bounds[place], counts[place] = cut.frames[cut.whole], len(cut.frames)
+        source = owners(offsets_of(list(map(len, bounds))))
+        pieces = _described(kind, description, train[source], np.concatenate(bounds))
+        low, usual, high = np.transpose(
+            [np.quantile(counts[action == own], [0.2, 0.5, 0.8]) for own in range(len(twins))]
+        )
+        steady, likeness = high - low <= 0.5 * usual, counter.likeness(counter.templates[0])
+        for one, other in permutations(np.flatnonzero(steady), 2):
+            if high[one] < low[other] and likeness[one, other] > TWIN_LIKENESS:
+                pair = np.flatnonzero(np.isin(action[source], (one, other)))
+                twins[[one, other], [other, one]] = not _told_apart(pieces, pair, source[pair])
+        return cls(counter, usual, twins), pieces, np.arange(len(source))
+
+    def read(
+        self,
+        kind: FeatureKind,
+        score: Callable[[Description, Ints], Evidence],
+        description: Description,
+        clips: Ints,
+    ) -> Reading:
+        evidence, spans, mixtures = read_whole(score, description, clips)
+        features = description.clips
+        for place, cut in self.counter.cuts(features, clips).items():
+            first, last = cut.frames.T
+            pieces = kind.describe(features.pieces(clips[[place] * len(first)], first, last + 1))
+            own = score(pieces, cut.whole)
+            if cut.lead < self.sure_lead and own.familiarity.mean() < evidence.familiarity[place]:
+                continue
+            for column, values in zip(evidence, own, strict=True):
+                column[place] = values.mean(axis=0)
+            delays = features.times[features.offsets[clips[place]] + first, None]
+            spans[place] = delays + _described_seconds(pieces, np.arange(len(first)))
+            if self._disagree(own.by_action):
+                mixtures[place] = own
+        if self.twins.any():
+            self._choose_among_twins(evidence.by_action, list(map(len, spans)))
+        return Reading(evidence, spans, mixtures)
+
+    def _disagree(self, by_piece: Floats) -> bool:
+        best = by_piece.mean(axis=0).argmax()
+        own = np.append(np.flatnonzero(self.twins[best]), best)
+        against = by_piece.max(axis=1) - by_piece[:, own].max(axis=1) > self.dissent
+        return bool(against.mean() >= self.dissenting_share)
+
+    def _choose_among_twins(self, by_action: Floats, counts: list[int]) -> None:
+        for scores, count in zip(by_action, counts, strict=True):
+            group = np.append(np.flatnonzero(self.twins[scores.argmax()]), scores.argmax())
+            misses, top = np.abs(self.usual_counts[group] - count), scores.max()
+            nearest = group[misses == misses.min()]
+            scores[nearest] += top - scores[nearest].max()
+            scores[group[misses > misses.min()]] = top - self.miscount_cost
+
+
+def read_whole(
+    score: Callable[[Description, Ints], Evidence], description: Description, clips: Ints
+) -> Reading:
+    """Each clip as one performance."""
+    spans = _described_seconds(description, clips)[:, None]
+    return Reading(score(description, clips), list(spans), {})
+
+
+def _described_seconds(description: Description, clips: Ints) -> Floats:
+    """(len(clips), 2): when each clip's description starts and ends, which skips still ends."""
+    rows = np.column_stack([description.offsets[clips], description.offsets[clips + 1] - 1])
+    features = description.clips
+    return np.asarray(features.times[features.offsets[clips, None] + description.frame[rows]])
+
+
+def _described(kind: FeatureKind, wholes: Description, clip: Ints, bounds: Ints) -> Description:
+    """Pieces between (n, 2) frames. Those that are whole clips are not described again."""
+    pieces = wholes.clips.pieces(clip, bounds[:, 0], bounds[:, 1] + 1)
+    rows, offsets = wholes.rows_of(clip)
+    description = Description(pieces, wholes.values[rows], offsets, wholes.frame[rows])
+    if len(cut := np.flatnonzero(pieces.lengths < wholes.clips.lengths[clip])):
+        fresh, rows = kind.describe(pieces[cut]), description.rows_of(cut)[0]
+        description.values[rows], description.frame[rows] = fresh.values, fresh.frame
+    return description
+
+
+def _told_apart(pieces: Description, pair: Ints, source: Ints) -> bool:
+    """Whether the pieces of two actions in half of their clips name those in the other half."""
+    _, action = numbered(pieces.clips.action[pair])
+    half = np.empty(len(pair), dtype=bool)
+    for own in (action == 0, action == 1):
+        half[own] = np.unique(source[own], return_inverse=True)[1] % 2
+        if not half[own].any():
+            return False
+    right = np.empty(len(pair), dtype=bool)
+    for test in (half, ~half):
+        regression = Regression.fit(summaries(pieces, pair[~test]), action[~test])
+        right[test] = regression(summaries(pieces, pair[test])).argmax(axis=1) == action[test]
+    return bool(np.mean([right[action == own].mean() for own in (0, 1)]) >= TWIN_ACCURACY)
