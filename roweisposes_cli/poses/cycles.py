@@ -4,7 +4,6 @@ A `count` says how many a clip holds. Without one, a cycle that most clips of an
 repeat is the unit, and otherwise the whole performance is.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -18,12 +17,15 @@ from roweisposes_cli.poses.shapes import Candidates, Course, Cut, Tracing, mirro
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 
-# A clip plainly repeats if the rest of it fits one of its pieces this well. The more the action's
-# clips resemble each other as wholes, the more it takes to call them sets.
-PLAIN_FIT, AGREEMENT_WEIGHT = 0.2, 0.8
 CYCLIC_LEGS = 3.2  # a clip with fewer cannot hold two cycles
+# A clip plainly repeats if the rest of it fits one of its pieces this well. The more the action's
+# clips resemble each other as wholes, the more it takes.
+PLAIN_FIT, AGREEMENT_WEIGHT = 0.2, 0.8
+# Among single performances, a few strides or waves are one more performance, unless they fit so.
+EXACT_FIT = 0.8
+LONGER = 1.6  # a set has at least this many times the legs and duration of a single performance
+MUCH_LONGER = 2.5  # and an action this many times as long as those that cannot repeat is a set
 WITNESSES = 5  # so many clips decide whether an action is a cycle
-LONGER = 1.6  # among single performances, only a clip with this many times their legs is a set
 MOST_SEEDS = 96  # of a clip's pieces are tried as its cycle
 SHORT_CYCLE_BIAS = 0.05  # two cycles in a row repeat just as well as one
 MISCOUNT = 0.25  # a cut that misses a given count by more than this share is not believed
@@ -53,13 +55,14 @@ def learn(features: Features, train: Ints) -> Cycles:
     course = Course.of(features, train, Tracing(), glance=True)
     wholes = _Examples(*course.whole_shapes(), features.durations[train])
     actions, counts, legs = features.action[train], features.counts[train], course.legs()
+    simple = wholes.durations[legs < CYCLIC_LEGS]
+    longest_single = MUCH_LONGER * _middle(simple) if 2 * len(simple) > len(train) else 0
     counters = []
     cuts: dict[int, Cut] = {}
-    for action in in_order(actions):
-        own = np.flatnonzero(actions == action)
-        counter, found = _learn_action(
-            features, train[own], wholes.pick(own), counts[own], legs[own]
-        )
+    for name in in_order(actions):
+        own = np.flatnonzero(actions == name)
+        action = _Action(features, train[own], wholes.pick(own), counts[own], legs[own])
+        counter, found = action.cycles(longest_single)
         counters.append(counter)
         cuts |= {int(own[place]): cut for place, cut in found.items()}
     templates = np.concatenate([counter.templates for counter in counters], axis=1)
@@ -78,63 +81,74 @@ class _Examples(NamedTuple):
         return _Examples(*(column[which] for column in self))
 
 
-def _learn_action(
-    features: Features, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
-) -> Cycles:
-    counter = _counter_of(wholes, features)
-    agreement = np.mean(counter.likeness(wholes.shapes) ** 2)
-    plain_fit = PLAIN_FIT + AGREEMENT_WEIGHT * agreement
+class _Action:
+    """The training clips of one action. A `place` is a clip's among them."""
 
-    @cache
-    def candidates(place: int) -> Candidates:
-        return Candidates.of(features, clips[place], Tracing())
+    def __init__(
+        self, features: Features, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
+    ) -> None:
+        self.features, self.wholes, self.counts, self.legs = features, wholes, counts, legs
+        self.candidates = cache(lambda place: Candidates.of(features, clips[place], Tracing()))
+        self.own_cycles = cache(lambda place: _own_cycles(self.candidates(place), counts[place]))
+        self.as_wholes = _counter_of(wholes, features)
+        agreement = np.mean(self.as_wholes.likeness(wholes.shapes) ** 2)
+        self.plain_fit = float(PLAIN_FIT + AGREEMENT_WEIGHT * agreement)
 
-    @cache
-    def own_cycles(place: int) -> Cut | None:
-        return _own_cycles(candidates(place), counts[place], plain_fit)
+    def cycles(self, longest_single: float) -> Cycles:
+        singles, sets = self._singles_and_sets(longest_single)
+        if len(singles) == len(self.counts):
+            return Cycles(self.as_wholes, {})
+        counter = _counter_of(self._examples(singles, sets), self.features)
+        alone = counter.likeness(self.wholes.shapes)[:, 0].clip(0) ** 2
+        cuts = {}
+        # Cutting every set by one template makes their repetitions start at the same phase.
+        for place in np.setdiff1d(np.arange(len(alone)), singles).tolist():
+            candidates, cut = self.candidates(place), None
+            if count := self.counts[place]:
+                options = (counter.cut(candidates, 0), self.own_cycles(place))
+                cut = _nearest(count, options) or candidates.equal_parts(count)
+            elif len(sets) or self._repeats(place, self.plain_fit):
+                cut = counter.cut(candidates, alone[place])
+            if cut and len(cut.frames) > 1:
+                cuts[place] = cut
+        return Cycles(counter, cuts)
 
-    cyclic = np.flatnonzero(legs >= CYCLIC_LEGS)
-    if counts.any():
-        singles, sets = np.flatnonzero(counts == 1), np.flatnonzero(counts > 1)
-    elif 2 * len(cyclic) > len(clips) and _most_repeat(cyclic, own_cycles):
-        singles, sets = cyclic[:0], cyclic
-    else:
-        singles, sets = np.flatnonzero(legs <= LONGER * _middle(legs)), cyclic[:0]
-    cycles = [cut for place in sets.tolist() if (cut := own_cycles(place))]
-    examples = [
-        wholes.pick(singles),
-        *(_Examples(cut.shapes, cut.sizes, cut.durations) for cut in cycles),
-    ]
-    if not cycles and not len(singles):
-        examples = [wholes._replace(durations=wholes.durations / np.maximum(counts, 1))]
-    counter = _counter_of(_Examples(*map(np.concatenate, zip(*examples, strict=True))), features)
+    def _singles_and_sets(self, longest_single: float) -> tuple[Ints, Ints]:
+        """The clips that show what one repetition is, as wholes and by their cycles."""
+        if self.counts.any():
+            return np.flatnonzero(self.counts == 1), np.flatnonzero(self.counts > 1)
+        cyclic, durations = np.flatnonzero(self.legs >= CYCLIC_LEGS), self.wholes.durations
+        fit = self.plain_fit if _middle(durations) > longest_single else EXACT_FIT
+        if 2 * len(cyclic) > len(durations) and self._most_repeat(cyclic, fit):
+            return cyclic[:0], np.array([at for at in cyclic.tolist() if self._repeats(at, fit)])
+        longer = (self.legs > LONGER * _middle(self.legs)) & (
+            durations > LONGER * _middle(durations)
+        )
+        return np.flatnonzero(~longer), cyclic[:0]
 
-    # Cutting every set by one template makes their repetitions start at the same phase.
-    alone = counter.likeness(wholes.shapes)[:, 0].clip(0) ** 2
-    doubtful = (legs >= counter.fewest_legs) & (counts == 0)
-    doubtful[singles] = False
-    cuts = {}
-    for place in np.flatnonzero(doubtful | (counts > 1)).tolist():
-        if count := counts[place]:
-            options = (counter.cut(candidates(place), 0), own_cycles(place))
-            cuts[place] = _nearest(count, options) or candidates(place).equal_parts(count)
-        elif cycles or own_cycles(place):
-            cut = counter.cut(candidates(place), alone[place])
-            cuts |= {place: cut} if cut and len(cut.frames) > 1 else {}
-    return Cycles(counter, cuts)
+    def _most_repeat(self, places: Ints, fit: float) -> bool:
+        """By a vote of a few clips, which ends as soon as it is decided."""
+        spread = np.linspace(0, len(places) - 1, min(WITNESSES, len(places))).astype(int)
+        votes = [0, 0]
+        for place in places[spread].tolist():
+            votes[self._repeats(place, fit)] += 1
+            if 2 * max(votes) > len(spread):
+                break
+        return votes[1] > votes[0]
 
+    def _repeats(self, place: int, fit: float) -> bool:
+        cut = self.own_cycles(place)
+        return bool(cut and len(cut.whole) > 1 and cut.lead > fit)
 
-def _most_repeat(places: Ints, own_cycles: Callable[[int], Cut | None]) -> bool:
-    witnesses = places[np.linspace(0, len(places) - 1, min(WITNESSES, len(places))).astype(int)]
-    votes = [0, 0]
-    for place in witnesses.tolist():
-        votes[bool(own_cycles(place))] += 1
-        if 2 * max(votes) > len(witnesses):
-            break
-    return votes[1] > votes[0]
+    def _examples(self, singles: Ints, sets: Ints) -> _Examples:
+        parts = [self.wholes.pick(singles)]
+        for place in sets.tolist():
+            cut = self.own_cycles(place) or self.candidates(place).equal_parts(self.counts[place])
+            parts.append(_Examples(cut.shapes, cut.sizes, cut.durations))
+        return _Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _own_cycles(candidates: Candidates, count: int, plain_fit: float) -> Cut | None:
+def _own_cycles(candidates: Candidates, count: int) -> Cut | None:
     """Cut a clip by the piece that the rest of it repeats best; into about `count`, if not 0."""
     shares, firsts, lasts = candidates.shares, candidates.firsts, candidates.lasts
     fitting = np.abs(np.log(shares * count)) < np.log(1.6) if count else shares < 0.65
@@ -147,11 +161,11 @@ def _own_cycles(candidates: Candidates, count: int, plain_fit: float) -> Cut | N
     options = candidates.segmentations(candidates.shapes @ candidates.shapes[seeds].T * apart)
     fits = options.totals / (1 - shares[seeds])
     best = int((fits * shares[seeds] ** (0 if count else -SHORT_CYCLE_BIAS)).argmax())
-    if fits[best] <= (0 if count else plain_fit):
+    if fits[best] <= 0:
         return None
     mean = unit(candidates.shapes[[seeds[best], *options.pieces(best)]].sum(axis=0))
     cut = candidates.cut(candidates.segmentations(candidates.shapes @ mean[:, None]).pieces(0))
-    return cut if len(cut.whole) > 1 or count else None
+    return cut._replace(lead=fits[best])
 
 
 def _nearest(count: int, cuts: tuple[Cut | None, ...]) -> Cut | None:
