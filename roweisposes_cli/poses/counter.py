@@ -18,7 +18,7 @@ class Counter(NamedTuple):
     durations: Floats  # (n_actions,): likewise, in seconds
     # A clip with fewer legs, or this like one repetition of some action, is not looked into.
     fewest_legs: float = 2.6
-    sure_likeness: float = 0.75
+    sure_likeness: float = 0.6
     # A repetition has at least these shares of its action's usual size and duration.
     least_size: float = 0.2
     least_duration: float = 0.25

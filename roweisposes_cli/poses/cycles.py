@@ -25,6 +25,7 @@ PLAIN_FIT, AGREEMENT_WEIGHT = 0.2, 0.8
 EXACT_FIT = 0.8
 LONGER = 1.6  # a set has at least this many times the legs and duration of a single performance
 MUCH_LONGER = 2.5  # and an action this many times as long as those that cannot repeat is a set
+STRAY_SHARE = 0.08  # fewer sets than this among single performances do no harm uncut
 WITNESSES = 5  # so many clips decide whether an action is a cycle
 MOST_SEEDS = 96  # of a clip's pieces are tried as its cycle
 SHORT_CYCLE_BIAS = 0.05  # two cycles in a row repeat just as well as one
@@ -88,8 +89,8 @@ class _Action:
         self, features: Features, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
     ) -> None:
         self.features, self.wholes, self.counts, self.legs = features, wholes, counts, legs
-        self.candidates = cache(lambda place: Candidates.of(features, clips[place], Tracing()))
-        self.own_cycles = cache(lambda place: _own_cycles(self.candidates(place), counts[place]))
+        self.candidates = cache(lambda at: Candidates.of(features, int(clips[at]), Tracing()))
+        self.own_cycles = cache(lambda at: _own_cycles(self.candidates(at), int(counts[at])))
         self.as_wholes = _counter_of(wholes, features)
         agreement = np.mean(self.as_wholes.likeness(wholes.shapes) ** 2)
         self.plain_fit = float(PLAIN_FIT + AGREEMENT_WEIGHT * agreement)
@@ -124,6 +125,8 @@ class _Action:
         longer = (self.legs > LONGER * _middle(self.legs)) & (
             durations > LONGER * _middle(durations)
         )
+        if np.mean(longer & (durations > MUCH_LONGER * _middle(durations))) < STRAY_SHARE:
+            longer[:] = False
         return np.flatnonzero(~longer), cyclic[:0]
 
     def _most_repeat(self, places: Ints, fit: float) -> bool:

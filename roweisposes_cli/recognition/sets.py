@@ -37,6 +37,7 @@ class Sets(NamedTuple):
     """What a model knows of repetitions."""
 
     counter: Counter
+    trained_on_sets: bool
     usual_counts: Floats  # (n_actions,): the median in a training clip
     twins: Bools  # (n_actions, n_actions): those that differ in nothing but that count
     # A cut with a smaller lead stands only if its pieces are more familiar than the whole clip.
@@ -58,7 +59,7 @@ class Sets(NamedTuple):
         _, action = numbered(description.clips.action[train])
         counts, twins = np.ones(len(train)), np.zeros((len(counter.sizes),) * 2, dtype=bool)
         if not cuts:
-            return cls(counter, np.ones(len(twins)), twins), description, train
+            return cls(counter, False, np.ones(len(twins)), twins), description, train
         bounds = [np.array([[0, length - 1]]) for length in description.clips.lengths[train]]
         for place, cut in cuts.items():
             bounds[place], counts[place] = cut.frames[cut.whole], len(cut.frames)
@@ -72,7 +73,7 @@ class Sets(NamedTuple):
             if high[one] < low[other] and likeness[one, other] > TWIN_LIKENESS:
                 pair = np.flatnonzero(np.isin(action[source], (one, other)))
                 twins[[one, other], [other, one]] = not _told_apart(pieces, pair, source[pair])
-        return cls(counter, usual, twins), pieces, np.arange(len(source))
+        return cls(counter, True, usual, twins), pieces, np.arange(len(source))
 
     def read(
         self,

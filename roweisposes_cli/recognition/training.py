@@ -81,12 +81,13 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     if not config.uses("confidence.keep"):
         return recognizer
     held_out, correct = [], []
+    has_sets = recognizer.sets is not None and recognizer.sets.trained_on_sets
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
         known = features.action[fold.train]
         test = fold.test[np.isin(features.action[fold.test], known)]
         if len(set(known)) < 2 or not len(test):
             continue
-        inner = fit_uncalibrated(corpus, fold.train, config)
+        inner = fit_uncalibrated(corpus, fold.train, config, cut=has_sets)
         test = test[:: -(-len(test) // MOST_HELD_OUT)]
         held_out.append(inner.read(corpus.description(config), test).evidence)
         best = held_out[-1].by_action.argmax(axis=1)
@@ -107,11 +108,13 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     return replace(recognizer, calibration=calibration)
 
 
-def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
-    """Poses, subspace and HMMs, with plain posteriors as confidence."""
+def fit_uncalibrated(
+    corpus: Corpus, train: Ints, config: Config, *, cut: bool = True
+) -> Recognizer:
+    """Poses, subspace and HMMs, with plain posteriors as confidence. `cut` looks for sets."""
     settings = (config.features, config.poses, config.sequence.realign, config.model, config.seed)
     description, clips, labelled, sets = corpus.folds.get(
-        (settings, train.tobytes()), partial(_labelled, corpus, train, config)
+        (settings, train.tobytes(), cut), partial(_labelled, corpus, train, config, cut)
     )
 
     def embed_labelled(space: PoseSpace) -> Floats:
@@ -134,13 +137,15 @@ def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
 
 
 def _labelled(
-    corpus: Corpus, train: Ints, config: Config
+    corpus: Corpus, train: Ints, config: Config, cut: bool
 ) -> tuple[Description, Ints, Labelled, Sets | None]:
     """The training repetitions, with perturbed copies if they are few, and their poses."""
     kind, description = corpus.described(config)
     wanted = config.features.examples * len(np.unique(corpus.features.action[train]))
     least = int(wanted > 0 and _one_person(corpus.features, train))
-    sets, description, train = Sets.learn(kind, description, train, config)
+    sets = None
+    if cut:
+        sets, description, train = Sets.learn(kind, description, train, config)
     if (copies := max(wanted // len(train) - 1, least)) > 0 and config.uses("features.examples"):
         rng = np.random.default_rng(config.seed)
         description = kind.describe(with_copies(description.clips[train], copies, rng))
