@@ -20,9 +20,10 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--format": {
         "metavar": "NAME",
-        "help": "video, table (CSV, TSV, Parquet or .xlsx), mediapipe, json, c3d, vicon, bvh, trc, "
-        "ntu or npy; or a public data set: utkinect, tst, msr-action3d, utd-mhad, florence3d, "
-        "authors-utkinect, authors-tst, authors-ucfkinect. [default: what the files show]",
+        "help": "video, table (CSV, TSV, Parquet or .xlsx), mediapipe, json, yolo, c3d, vicon, "
+        "motive, bvh, trc, ntu or npy; or a public data set: utkinect, tst, msr-action3d, "
+        "utd-mhad, florence3d, authors-utkinect, authors-tst, authors-ucfkinect. "
+        "[default: what the files show]",
     },
     "--pattern": {
         "metavar": "PATTERN",
@@ -40,7 +41,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--skeleton": {
         "metavar": "NAME",
         "help": "The joint order, where a file does not name its joints: kinect-v1, kinect-v2, "
-        "azure, openni, mediapipe, mediapipe-hand, coco, halpe, openpose-18, openpose-25 or h36m.",
+        "azure, openni, mediapipe, mediapipe-hand, coco, coco-wholebody, halpe, halpe-136, "
+        "mpii, openpose-18, openpose-25 or h36m.",
     },
     "--joint": {
         "metavar": "THEIRS=OURS",

@@ -10,7 +10,7 @@ from roweisposes_cli.data.anatomy import HAND, JOINTS, SIDES
 # Ours, then theirs, best first. Case and separators do not count.
 _CENTRAL = {
     "hip_center": "hipcentre centerhip spinebase pelvis hips midhip hipmid chip hip",
-    "spine": "spinemid midspine spinenavel torso abdomen spine1 spine01 chest",
+    "spine": "spinemid midspine spinenavel torso abdomen spine1 spine01 ab chest",
     "shoulder_center": "shouldercentre centershoulder spineshoulder midshoulder thorax",
     "neck": "neck1 neck01 neckbase",
     "head": "",
@@ -39,9 +39,9 @@ _CENTRAL_MARKERS = {"head": ["lfhd", "rfhd"], "neck": ["c7"]}
 
 # Animation rigs name a joint after the bone that starts there: Mixamo's LeftHand is the wrist.
 _RIG_ARM = {
-    "shoulder": "upperarm uparm arm humerus shldr shoulder",
+    "shoulder": "upperarm uparm uarm arm humerus shldr shoulder",
     "clavicle": "clavicle collar shoulder",
-    "elbow": "forearm lowerarm lowarm radius",
+    "elbow": "forearm farm lowerarm lowarm radius",
     "wrist": "wrist hand",
     "hand": "handmiddle1 middle01 handindex1 hand",
     "hand_tip": "handmiddle3 middle03",

@@ -90,6 +90,7 @@ LAYOUTS: dict[str, list[str]] = {
         "head",
     ],
 }
+_SIZES = frozenset(map(len, LAYOUTS.values()))
 _BY_KEY = {key(name): name for name in LAYOUTS} | {
     "kinect1": "kinect-v1",
     "kinect2": "kinect-v2",
@@ -117,8 +118,8 @@ def layout(name: str) -> tuple[str, ...]:
     return our_names(native_names(name))
 
 
-def has_layout(count: int) -> bool:
-    return count in map(len, LAYOUTS.values())
+def has_layout(count: float) -> bool:
+    return count in _SIZES
 
 
 def advice(*counts: int) -> str:

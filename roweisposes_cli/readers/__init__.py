@@ -13,7 +13,7 @@ from roweisposes_cli.readers.join import join
 from roweisposes_cli.readers.load import read_sources
 from roweisposes_cli.readers.options import as_typed, checked
 from roweisposes_cli.readers.pose_labels import read_pose_labels
-from roweisposes_cli.readers.sources import all_files, format_by_extension
+from roweisposes_cli.readers.sources import all_files, usual_format
 
 __all__ = ["from_arrays", "is_stored", "load_clips", "load_like", "read_pose_labels"]
 
@@ -57,7 +57,7 @@ def load_like(source: Sources, remembered: Mapping[str, Any], **options: Any) ->
     by_format: dict[str, dict[Path, list[Path]]] = {}
     for path in (path for path in paths if path not in stored):
         files = [each for each in all_files(path) if not manifest or each.resolve() != manifest]
-        kind = format_by_extension(files) if len(paths) > 1 else ""
+        kind = usual_format(files) if len(paths) > 1 else ""
         by_format.setdefault(kind, {})[path] = files
     parts = stored | {
         next(iter(found)): read_sources(found, given, remembered) for found in by_format.values()

@@ -10,7 +10,7 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, norms
 from roweisposes_cli.core.errors import UserError, log, suggestion
 from roweisposes_cli.data import aliases
-from roweisposes_cli.data.anatomy import HAND, SIDES
+from roweisposes_cli.data.anatomy import HAND, SHOULDERS, SIDES
 from roweisposes_cli.data.clips import Coordinates
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers import unseen
@@ -60,26 +60,35 @@ class Convention:
         """
         joints = _named(theirs, options)
         keys = set(aliases.short_keys(theirs))
+        has_shoulders = bool(set(SHOULDERS) & set(joints))
         mediapipe = options.format == "mediapipe" or bool(keys & _MEDIAPIPE_KEYS)
+        mediapipe |= not has_shoulders and bool(keys & {"lefthandwrist", "righthandwrist"})
         # Motion capture is metric, whichever tracker named the markers.
-        mediapipe &= options.format not in ("trc", "bvh", "c3d", "vicon")
-        if values is not None and dims == 3 and (mediapipe or up):
+        mediapipe &= options.format not in ("trc", "bvh", "c3d", "vicon", "motive")
+        is_azure = "spinenavel" in keys
+        if values is not None and dims == 3 and (mediapipe or up or is_azure):
             hips, torsos = _torsos(values, joints)
-            if _stands_along_z(torsos) and not (mediapipe and _are_landmarks(hips, torsos)):
-                if mediapipe and np.median(norms(torsos)) > SHORTEST_TORSO_MM:
-                    units = units or "mm"
+            is_in_mm = len(torsos) and np.median(norms(torsos)) > SHORTEST_TORSO_MM
+            if is_azure and not up:
+                if is_in_mm and not (options.up or options.units):
+                    log.info("These are Azure Kinect's own axes: millimetres, with y down.")
+                    units, up = "mm", "-y"
+            elif _stands_along_z(torsos) and not (mediapipe and _are_landmarks(hips, torsos)):
                 if not options.up and up != "z":
                     log.info("The people stand along z, so that is up. If not, give --up.")
+                units = units or ("mm" if mediapipe and is_in_mm else None)
                 mediapipe, up = False, "z"
         coordinates: Coordinates = "2d" if dims == 2 else "image" if mediapipe else "metric"
 
         up, mirrored = options.up or up, bool(options.mirrored)
-        if up is None and (mediapipe or (dims == 2 and "nose" in joints)):
+        # A body with shoulders but no nose may be a depth sensor's, without its z.
+        is_filmed = dims == 2 and ("nose" in joints or not has_shoulders)
+        if up is None and (mediapipe or is_filmed):
             up = "-y"
             if options.format != "mediapipe":
                 log.info("These are landmarks from video, so y points down. If not, give --up y.")
         up = up or "y"
-        if options.mirrored is None and "spinenavel" in keys and up == "y":
+        if options.mirrored is None and is_azure and up == "y":
             mirrored = True
             log.info(
                 "Azure Kinect's y points down, so a file with y up is taken to be left-handed, as "

@@ -30,6 +30,10 @@ _SIGNATURES = {
 }
 
 
+class NoKeypoints(UserError):
+    """The file is about something else. Beside recordings, that need be no fault."""
+
+
 @contextmanager
 def blaming(path: Path, name: object = None) -> Iterator[None]:
     """Check a file that the block reads, and put its path or `name` before any complaint."""
@@ -41,11 +45,14 @@ def blaming(path: Path, name: object = None) -> Iterator[None]:
         yield
     except UserError as error:
         joiner = "," if re.match(r"(line|row|frame) \d", str(error)) else ":"
-        raise UserError(f"{name}{joiner} {error}") from error
+        kind = NoKeypoints if isinstance(error, NoKeypoints) else UserError
+        raise kind(f"{name}{joiner} {error}") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{name}: {_not_text(path)}") from error
     except OSError as error:
         raise UserError(f"{name}: {error.strerror or error}.") from error
+    except RecursionError:
+        raise UserError(f"{name}: it is nested too deeply to be keypoints.") from None
     except MemoryError as error:
         raise UserError(f"{name}: it holds, or claims to, more than fits in memory.") from error
 

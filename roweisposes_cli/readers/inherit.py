@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from roweisposes_cli.core.errors import log
-from roweisposes_cli.readers.formats import format_named, refuse_unused
-from roweisposes_cli.readers.options import Options, as_typed
+from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.readers.formats import format_named
+from roweisposes_cli.readers.options import Options, as_typed, flag
 
 _NOT_INHERITED = ("manifest", "skip_bad", "untrimmed", "body")
 
@@ -15,10 +15,10 @@ def settle(given: dict[str, Any], remembered: Mapping[str, Any], by_extension: s
     old = remembered.get("format", "table")
     # Tables and public data sets share their extensions, so there the model knows better.
     is_open = by_extension == "table" and not format_named(old).is_detected
+    is_open |= (old, by_extension) == ("mediapipe", "json")  # its landmarks come in either
     name = given.get("format", old if is_open else by_extension)
-    if (name, by_extension) == ("mediapipe", "json"):  # its landmarks come in either container
-        name = "json"
-    refuse_unused(name, given)
+    if unused := [flag(option) for option in given if option not in format_named(name).options]:
+        raise UserError(f"The {name} format has no use for {', '.join(unused)}. Leave that out.")
     reused = {
         option: value
         for option, value in remembered.items()

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -13,8 +14,8 @@ from roweisposes_cli.core.errors import UserError, counted, listing, log
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.clips import Clips, Coordinates
 from roweisposes_cli.readers import sources
-from roweisposes_cli.readers.files import blaming
-from roweisposes_cli.readers.formats import FORMATS, format_of
+from roweisposes_cli.readers.files import NoKeypoints, blaming
+from roweisposes_cli.readers.formats import FORMATS, Format, format_of
 from roweisposes_cli.readers.gather import gather
 from roweisposes_cli.readers.inherit import settle
 from roweisposes_cli.readers.kinds import kind_of
@@ -41,9 +42,8 @@ class _Item(NamedTuple):
     """One file to read or, where each file is a frame, a series of them."""
 
     source: Path
-    files: list[Path]
-    is_series: bool = False
-    has_own_folder: bool = False
+    name: str  # within the source; a series that is alone in its folder goes by the folder's
+    frames: dict[Path, int]  # a series' files, and their numbers
 
 
 def read_sources(
@@ -52,17 +52,17 @@ def read_sources(
     """found: the files of each source. They are read together, in one format."""
     files = [path for paths in found.values() for path in paths]
     ending = Pattern({**remembered, **given}.get("pattern", "")).suffix
-    options = settle(
-        given, remembered, sources.format_wanted(files, ending, remembered.get("format"))
-    )
+    container = sources.usual_format(files, ending, remembered.get("format"))
+    options = settle(given, remembered, container)
+    form = FORMATS[
+        "json" if (options.format, container) == ("mediapipe", "json") else options.format
+    ]
     with each_note_once():
         try:
-            clips = _Reading(found, options).clips(given)
+            clips = _Reading(found, options, form).clips(given)
         except UserError as error:
-            hint = sources.format_hint(files, options.format)
-            if "format" in options.inherited and FORMATS[options.format].module.startswith(
-                "public"
-            ):
+            hint = sources.format_hint(files, form)
+            if "format" in options.inherited and form.module.startswith("public"):
                 hint = f"\nThe model reads {options.format} files. For a CSV, give --format table."
             raise UserError(f"{error}{hint}") from error
     options.refuse_idle()
@@ -70,8 +70,8 @@ def read_sources(
 
 
 class _Reading:
-    def __init__(self, found: Mapping[Path, list[Path]], options: Options) -> None:
-        self.source, self.options, self.format = listing(found), options, FORMATS[options.format]
+    def __init__(self, found: Mapping[Path, list[Path]], options: Options, form: Format) -> None:
+        self.source, self.options, self.format = listing(found), options, form
         self.pattern = Pattern(options.pattern) if options.pattern else None
         self.manifest: Manifest | None = None
         self.entries: dict[Path, list[Entry]] = {}
@@ -79,21 +79,31 @@ class _Reading:
         self.items: dict[Path, _Item] = {}
         for source, files in found.items():
             self.items |= self._items(source, self._chosen(source, files))
-        self.names = self._names()
+        uses = Counter(item.name for item in self.items.values())
+        self.names = {
+            path: item.name if uses[item.name] == 1 else path.as_posix()
+            for path, item in self.items.items()
+        }
 
     def clips(self, given: dict[str, Any]) -> Clips:
         files = {}
         paths = self._with_manifest(list(self.items))
         read = self._reader_for(paths)
+        unrelated = {}
         for path in paths:
+            frames = self.items[path].frames
+            place = path.with_stem(f"{path.stem}*") if frames else path
             try:
-                with blaming(self.items[path].files[0], self._place(path)):
-                    file = self._read(path, read)
+                with blaming(next(iter(frames), path), place):
+                    if (file := self._read(path, read)).recordings:
+                        files[path] = file
             except UserError as error:
                 self.complaints.append(str(error))
-            else:
-                if file.recordings:
-                    files[path] = file
+                if isinstance(error, NoKeypoints) and path.suffix.lower() in (".json", ".xlsx"):
+                    unrelated[path] = str(error)
+        if files and unrelated and not self.manifest:  # such as settings, or a list of subjects
+            log.warning(f"Passed over {listing(unrelated)}, in which no keypoints were found.")
+            self.complaints = [each for each in self.complaints if each not in unrelated.values()]
         kind = self._drop_odd_ones(files)
         self._complain(bool(files))
         recordings = [recording for file in files.values() for recording in file.recordings]
@@ -119,7 +129,7 @@ class _Reading:
                 and (path.suffix.lower() == suffix or path.with_suffix("") not in stems)
             ]
         if not paths or "pattern" in self.options.inherited:
-            paths = sources.recordings_among(found, self.options.format) or paths
+            paths = sources.recordings_among(found, self.format) or paths
         if not paths:
             raise UserError(f"{source} has no files like {self.format.example}.")
         self._report_left_out(source, found, paths)
@@ -151,33 +161,17 @@ class _Reading:
             )
 
     def _items(self, source: Path, paths: list[Path]) -> dict[Path, _Item]:
-        find_series = getattr(self.format.reader, "series", None)
-        series = find_series(paths) if find_series and source.is_dir() else {}
-        name_of = {path: name for name, files in series.items() for path in files}
-        wholes = list(dict.fromkeys(name_of.get(path, path) for path in paths))
-        in_folder = Counter(path.parent for path in wholes)
-        return {
-            path: _Item(source, series[path], True, in_folder[path.parent] == 1)
-            if path in series
-            else _Item(source, [path])
-            for path in wholes
-        }
-
-    def _place(self, path: Path) -> Path:
-        item = self.items[path]
-        if not item.is_series:
-            return path
-        return path.parent if item.has_own_folder else path.with_stem(f"{path.stem}*")
-
-    def _names(self) -> dict[Path, str]:
-        """Each item's path within its source, or its whole path if another source has that too."""
-        names = {}
-        for path, item in self.items.items():
-            is_folder = item.has_own_folder and path.parent != item.source
-            whole = path.parent.with_name(path.parent.name + path.suffix) if is_folder else path
-            names[path] = sources.relative_name(whole, item.source)
-        uses = Counter(names.values())
-        return {path: name if uses[name] == 1 else path.as_posix() for path, name in names.items()}
+        test = getattr(self.format.reader, "holds_one_frame", None)
+        series = sources.series(paths, test) if test and source.is_dir() else {}
+        whole_of = {path: whole for whole, frames in series.items() for path in frames}
+        wholes = dict.fromkeys(whole_of.get(path, path) for path in paths)
+        in_folder, items = Counter(path.parent for path in wholes), {}
+        for path in wholes:
+            folder = path.parent
+            is_alone = path in series and in_folder[folder] == 1 and folder != source
+            named = folder.with_name(folder.name + path.suffix) if is_alone else path
+            items[path] = _Item(source, sources.relative_name(named, source), series.get(path, {}))
+        return items
 
     def _with_manifest(self, paths: list[Path]) -> list[Path]:
         if not self.options.manifest:
@@ -206,10 +200,10 @@ class _Reading:
         return cast(_Read, reader.read_ahead(well_named))
 
     def _read(self, path: Path, read: _Read) -> _File:
-        item, reader, labels = self.items[path], self.format.reader, self._labels_in_name(path)
+        frames, labels = self.items[path].frames, self._labels_in_name(path)
         recordings: list[Recording] = (
-            reader.read_series(item.files, self.options)
-            if item.is_series
+            self.format.reader.read_series(frames, self.options)
+            if frames
             else read(path, self.options)
         )
         if recordings and not any((np.abs(each.frames) > 0).any() for each in recordings):
@@ -230,10 +224,12 @@ class _Reading:
         if not self.pattern:
             return {}
         item, is_inherited = self.items[path], "pattern" in self.options.inherited
-        names = [sources.relative_name(each, item.source) for each in (path, item.files[0])]
+        # A pattern may describe a series by its folder, its name or its files.
+        others = (path, *islice(item.frames, 1))
+        names = [item.name, *(sources.relative_name(each, item.source) for each in others)]
         if path == item.source:
             names = ["/".join(path.parts[-1 - self.pattern.text.count("/") :])]
-        for name in (self.names[path], *names) if item.is_series else names[:1]:
+        for name in dict.fromkeys(names):
             with suppress(UserError) if is_inherited else nullcontext():
                 if (labels := self.pattern.labels(name)) is not None:
                     return labels

@@ -12,10 +12,9 @@ from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.recording import OWN_FIELDS, Recording
-from roweisposes_cli.readers.sheets.cells import label
+from roweisposes_cli.readers.sheets.cells import as_label, label
 from roweisposes_cli.readers.sheets.clock import stamp
 from roweisposes_cli.readers.sheets.columns import LABELS
-from roweisposes_cli.readers.sheets.extras import checked_label, numbers_rows
 from roweisposes_cli.readers.sheets.records import read_records
 
 _TIMES = {"start": ("start", "begin", "from", "onset"), "end": ("end", "stop", "to", "offset")}
@@ -49,18 +48,18 @@ class Manifest:
             sheet, records = read_records(path, _SPELLINGS, ["file"])
             for column in sheet.header:
                 _refuse_other_units(column)
-            others = {}
-            for name in next(iter(records.values()), {}).keys() - _SPELLINGS.keys():
-                others[name] = [record[name] for record in records.values()]
-            for name in [name for name in others if numbers_rows(name, others[name])]:
-                del others[name]
-            labels = [*OWN_FIELDS, *sorted(others, key=sheet.header.index)]
-            if not any(row[name] for row in records.values() for name in (*labels, *_TIMES)):
+            labels: dict[str, list[str]] = {}
+            for name in next(iter(records.values()), {}):
+                if name != "file" and name not in _TIMES:
+                    labels |= as_label(name, [record[name] for record in records.values()])
+            has_times = any(row[name] for row in records.values() for name in _TIMES)
+            if not (has_times or any(map(any, labels.values()))):
                 raise UserError("no row has a label. Fill in the columns subject and action.")
-        for row, record in records.items():
+        for index, (row, record) in enumerate(records.items()):
+            own = {name: cells[index] for name, cells in labels.items() if cells[index]}
             place = partial(sheet.place, row)
             with self._row(place):
-                self.entries.append(_entry(record, labels, place, sheet.decimal))
+                self.entries.append(_entry(record, own, place, sheet.decimal))
 
     def assign(self, names: dict[Path, str]) -> dict[Path, list[Entry]]:
         """Each file's rows, given the files' relative names.
@@ -156,10 +155,11 @@ def _frames(entry: Entry, times: Floats) -> slice:
     return slice(first, stop)
 
 
-def _entry(record: dict[str, str], names: list[str], place: partial[str], decimal: str) -> Entry:
+def _entry(
+    record: dict[str, str], labels: dict[str, str], place: partial[str], decimal: str
+) -> Entry:
     if not record["file"]:
         raise UserError("the file cell is empty. Name the file in every row.")
-    labels = dict(checked_label(name, record[name]) for name in names if record[name])
     if not (record["start"] or record["end"]):
         return Entry(place, record["file"], labels, None)
     start, end = (stamp(record[name], name, decimal) for name in ("start", "end"))

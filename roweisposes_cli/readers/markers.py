@@ -9,18 +9,12 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, counted, log
 from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.options import MAX_FPS, METRES, MIN_FPS, Options
+from roweisposes_cli.readers.options import METRES, Options
 from roweisposes_cli.readers.people import side_by_side
 from roweisposes_cli.readers.recording import Poses, Recording, of_poses
 from roweisposes_cli.readers.sheets.cells import number
 
 _UNITS = {"meters": "m", "metres": "m", "millimeters": "mm", "centimeters": "cm", "inches": "in"}
-
-
-def checked_rate(rate: float) -> float:
-    if not MIN_FPS <= rate <= MAX_FPS:
-        raise UserError(f"its frame rate is {str(rate)[:20]}. Export it again with the true rate.")
-    return rate
 
 
 def of_markers(
@@ -89,4 +83,6 @@ def marker_rows(
                 values.extend([number(cells[place], f"value {place + 1}") for place in places])
             except UserError as error:
                 raise UserError(f"line {line}: {error}") from None
+    if not values:
+        raise UserError("there is a header, but there are no frames below it.")
     return np.frombuffer(values).reshape(-1, len(places))

@@ -2,13 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from logging import LogRecord
 
 from roweisposes_cli.core.errors import listing, log
 from roweisposes_cli.data.aliases import key
-from roweisposes_cli.readers.sheets.cells import COUNT_NAMES
 
 
 def report_near_twins(what: str, labels: set[str]) -> None:
@@ -17,12 +16,6 @@ def report_near_twins(what: str, labels: set[str]) -> None:
     spellings = Counter(plain.values())
     if twins := sorted(label for label in plain if spellings[plain[label]] > 1):
         log.warning(f"These {what} are spelled almost alike, yet count apart: {listing(twins)}.")
-
-
-def report_ignored(where: str, columns: Iterable[str], kept: Collection[str]) -> None:
-    counts = COUNT_NAMES if "count" in kept else ()
-    if ignored := [name for name in columns if name not in kept and key(name) not in counts]:
-        log.info(f"Ignored these columns of {where}, which vary within a clip: {listing(ignored)}.")
 
 
 @contextmanager

@@ -83,6 +83,13 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
+def checked_rate(rate: float) -> float:
+    """The frame rate that a file states."""
+    if not MIN_FPS <= rate <= MAX_FPS:
+        raise UserError(f"its frame rate is {str(rate)[:20]}. Export it again with the true rate.")
+    return rate
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from roweisposes_cli.core.errors import UserError, suggestion
-from roweisposes_cli.readers.sheets.cells import label, repetitions
+from roweisposes_cli.readers.sheets.cells import label
 from roweisposes_cli.video import SUFFIXES, is_video
 
 FIELDS = ("action", "subject", "trial", "count")
@@ -39,10 +39,7 @@ class Pattern:
                         f"--pattern fits the name in two ways ({' or '.join(ways)}). "
                         "Rename the file, or label the files with --manifest."
                     )
-                labels = {field: value.strip() for field, value in short.groupdict().items()}
-                if "count" in labels:
-                    labels["count"] = repetitions(labels["count"], "{count}")
-                return labels
+                return {field: value.strip() for field, value in short.groupdict().items()}
         return None
 
     def fits_but_for_ending(self, name: str) -> bool:
@@ -60,6 +57,7 @@ class Pattern:
             elif part in self._parts[:place]:
                 pieces.append(f"(?P={field})")
             else:
-                text = {"trial": trial, "count": r"\d+"}.get(field, "[^/]+")
-                pieces.append(f"(?P<{field}>{text}{lazy})")
+                text = {"trial": trial, "count": r"[1-9]\d*"}.get(field, "[^/]+")
+                zeros = "0*" if field == "count" else ""
+                pieces.append(f"{zeros}(?P<{field}>{text}{lazy})")
         return "".join(pieces)

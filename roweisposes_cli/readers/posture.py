@@ -7,10 +7,12 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats, Ints, norms, unit
 from roweisposes_cli.core.errors import UserError, listing, log
-from roweisposes_cli.data.anatomy import SIDES
+from roweisposes_cli.data.anatomy import SHOULDERS, SIDES
 from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.data.layouts import layout
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.readers.convention import TURNS, Convention
+from roweisposes_cli.readers.kinds import is_flat
 from roweisposes_cli.readers.options import as_typed
 from roweisposes_cli.readers.people import is_seen
 
@@ -26,6 +28,8 @@ FEWEST_CLIPS = 10  # for knees to prove a mirror: in a fall, they are often trac
 FEWEST_BACKWARD = 0.05  # feet and knees that point back, for each frame
 BACKWARD_ODDS = 3  # and for each one that points forward
 
+_MEDIAPIPE = set(layout("mediapipe"))
+
 Body = dict[str, Floats]
 Typed = Callable[[Mapping[str, Any]], str]  # spells options the way that the user gives them
 
@@ -34,7 +38,7 @@ def up_axis(frames: Floats, joints: Sequence[str], *, has_depth: bool = True) ->
     """The axis that points up in the first (frames, joints, 3) of one person's recording.
 
     It is "y" unless they look like someone who stands or sits in turned axes. So it is "y" for
-    a push-up or a sit-up, and for joints that have no torso.
+    a push-up, a sit-up or someone flat on the floor, and for joints that have no torso.
     has_depth: False for one camera's guess at depth, which is too rough to judge by.
     """
     body = _body(frames * (1, 1, has_depth), joints)
@@ -43,7 +47,10 @@ def up_axis(frames: Floats, joints: Sequence[str], *, has_depth: bool = True) ->
     if not seen.any():
         return "y"
     is_upright = up[:, 1] >= np.abs(up).max(axis=1)
-    if np.mean((is_upright | _is_on_the_floor(body, up))[seen]) >= FEWEST_UPRIGHT:
+    is_fine = is_upright | _is_on_the_floor(body, up)
+    # In 2D, someone in profile with the head to the left is also what y before x looks like.
+    is_fine |= _lies_flat(body, up) & ((up[:, 0] > 0) | (not is_flat(frames)))
+    if np.mean(is_fine[seen]) >= FEWEST_UPRIGHT:
         return "y"
     mean = up.mean(axis=0)
     axis = int(np.abs(mean).argmax())
@@ -56,7 +63,9 @@ def turned_message(axis: str, convention: Convention, typed: Typed = as_typed) -
     cure = typed({"up": theirs})
     if theirs == "-x" and convention.up == "-y" and not convention.yx:
         cure = f"{typed({'yx': True})} if y comes before x, as in MoveNet, or else with {cure}"
-    elif theirs == "-y" and convention.coordinates == "metric" and "nose" in convention.joints:
+    elif (
+        theirs == "-y" and convention.coordinates == "metric" and {*convention.joints} <= _MEDIAPIPE
+    ):
         cure = f"{typed({'format': 'mediapipe'})} if MediaPipe made it, or else with {cure}"
     looks = "upside down" if axis == "-y" else "on its side"
     return f"The data looks {looks}. Unless the people really are, read it with {cure}."
@@ -149,6 +158,18 @@ def _is_on_the_floor(body: Body, up: Floats) -> Bools:
             )
             propped |= is_raised & (np.abs(wrist[:, 1] - floor) < torso / 2)
     return np.asarray((up[:, 1] > -0.5) & (propped | (has_legs & ~in_line)))
+
+
+def _lies_flat(body: Body, up: Floats) -> Bools:
+    """Frames of someone along x with level shoulders: on the back or the front, across the view.
+
+    Turned axes would put one shoulder above the other.
+    """
+    if not {*SHOULDERS, "hip_center"} <= body.keys():
+        return np.zeros(len(up), dtype=bool)
+    left, right = (body[joint] for joint in SHOULDERS)
+    torso = norms((left + right) / 2 - body["hip_center"])
+    return np.asarray((np.abs(up[:, 0]) > IN_LINE) & (np.abs(left - right)[:, 1] < torso / 4))
 
 
 def _turned_subjects(clips: Clips, starts: Ints, convention: Convention) -> list[str]:

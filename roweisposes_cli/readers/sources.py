@@ -2,17 +2,21 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from roweisposes_cli.core.artifacts import is_artifact
 from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.core.file_kinds import kind_of
 from roweisposes_cli.readers.files import blaming
-from roweisposes_cli.readers.formats import FORMATS, format_of
+from roweisposes_cli.readers.formats import FORMATS, Format, format_of
 from roweisposes_cli.video import SUFFIXES, is_video
 
+_RAWNESS = {"json": 1, "c3d": 1, "yolo": 1, "video": 2}
+_NUMBERED = re.compile(r"(.*?)[\W_]*(\d{1,15})(_keypoints|_landmarks|_pose)?", re.IGNORECASE)
 # How the tables of `predict -o` and `spot -o` start.
 _OUR_HEADER = re.compile(rb"clip[,\t](predicted[,\t]confidence|action[,\t]group[,\t]start)[,\t]")
 
@@ -46,15 +50,14 @@ def all_files(source: Path) -> list[Path]:
     return sorted(found, key=_natural)
 
 
-def recordings_among(files: list[Path], format_name: str) -> list[Path]:
+def recordings_among(files: list[Path], form: Format) -> list[Path]:
     """The format's files. Beside other tables, .txt files are taken for notes."""
-    own = [path for path in files if FORMATS[format_name].fits_name(path)]
+    own = list(filter(form.fits_name, files))
     # Other files may share the ending, as a config.json beside keypoints does.
-    if FORMATS[format_name].content:
-        strays = dict.fromkeys(path for path in own if not FORMATS[format_name].fits(path))
-        if strays and len(strays) < len(own):
-            log.info(f"Passed over what does not look like {format_name} data: {listing(strays)}.")
-            own = [path for path in own if path not in strays]
+    strays = dict.fromkeys(path for path in own if form.content and not form.fits(path))
+    if 0 < len(strays) < len(own):
+        log.info(f"Passed over {listing(strays)}, in which no keypoints were found.")
+        own = [path for path in own if path not in strays]
     notes = [path.name for path in own if path.suffix.lower() == ".txt"]
     if 0 < len(notes) < len(own):
         log.info(f"Passed over {listing(notes)}. To read .txt files, name them with --pattern.")
@@ -62,53 +65,68 @@ def recordings_among(files: list[Path], format_name: str) -> list[Path]:
     return own
 
 
-def format_by_extension(files: list[Path]) -> str:
-    """The format of most of the files. Notes in .txt files do not count beside others.
+def usual_format(files: list[Path], ending: str = "", remembered: str | None = None) -> str:
+    """The format of most of the files, unless a pattern's `ending` or a model asks for another.
 
-    Videos count only where no file holds poses, as those were most likely made from them.
+    Poses that were exported from others outrank those: tables before JSON or C3D before videos.
     """
-    if any(map(is_video, files)):
-        files = _no_videos(files)
-        if not any(map(_holds_poses, files)):
-            return "video"
-    counts = Counter(
-        filter(None, (format_of(path) for path in files if path.suffix.lower() != ".txt"))
-    )
-    if not counts and files:  # a file that is empty or damaged still has its ending
-        named = (name for name in FORMATS if FORMATS[name].is_detected)
-        by_name = next((name for name in named if FORMATS[name].fits_name(files[0])), "table")
-        return format_of(files[0]) or by_name
-    return max(FORMATS, key=counts.__getitem__)
+    found = defaultdict(list)
+    for path in files:
+        if name := format_of(path):
+            found[name].append(path)
+    if len(found) > 1 and not any(map(_has_coordinates, found.get("table", ()))):
+        found.pop("table", None)  # they hold labels or notes
+    if "video" in found and _public_format(files):
+        del found["video"]
+    if not found:  # a file that is empty or damaged still has its ending
+        named = (name for name in ("table", "json") if any(map(FORMATS[name].fits_name, files)))
+        return next(named, "table")
+
+    def rank(name: str) -> tuple[bool, bool, int, int]:
+        endings = [path.suffix.lower() for path in found[name]]
+        is_wanted = name == "video" and (remembered == "video" or ending in SUFFIXES)
+        count = len(endings) - endings.count(".txt")
+        return ending not in endings, not is_wanted, _RAWNESS.get(name, 0), -count
+
+    return min((name for name in FORMATS if name in found), key=rank)
 
 
-def format_wanted(files: list[Path], ending: str, remembered: str | None) -> str:
-    """Like `format_by_extension`, but a pattern's `ending`, or else a model, can ask for videos."""
-    if named := [path for path in files if path.suffix.lower() == ending != ""]:
-        return "video" if is_video(named[0]) else format_by_extension(_no_videos(files))
-    is_asked_for = remembered == "video" or ending in SUFFIXES
-    return "video" if is_asked_for and any(map(is_video, files)) else format_by_extension(files)
-
-
-def _no_videos(files: list[Path]) -> list[Path]:
-    return [path for path in files if not is_video(path)]
-
-
-def _holds_poses(path: Path) -> bool:
-    """Whether a file is in a format of ours, and no table of something else, such as labels."""
-    fitting = {form.module for form in FORMATS.values() if form.fits(path)}
-    if fitting != {"formats.table"}:
-        return bool(fitting)
+def _has_coordinates(path: Path) -> bool:
     with suppress(UserError), blaming(path):
         return bool(FORMATS["table"].reader.has_coordinates(path))
     return False
 
 
-def format_hint(files: list[Path], tried: str) -> str:
+def _public_format(files: list[Path]) -> str | None:
+    public = (name for name, form in FORMATS.items() if form.module.startswith("public"))
+    return next((name for name in public if any(map(FORMATS[name].fits, files[:100]))), None)
+
+
+def format_hint(files: list[Path], tried: Format) -> str:
     """A sentence that names another format whose files these seem to be, if there is one."""
-    files = files if format_by_extension(files) == "video" else _no_videos(files)
-    particular = [name for name in FORMATS if FORMATS[name].module != "formats.table"]
-    fitting = [name for name in particular if any(FORMATS[name].fits(path) for path in files[:100])]
-    return f" The files suggest --format {fitting[0]}." if fitting and tried not in fitting else ""
+    if tried.module != "formats.table" and any(map(tried.fits, files[:100])):
+        return ""
+    name = _public_format(files) or usual_format(files)
+    is_news = name != "table" and FORMATS[name] is not tried
+    return f" The files suggest --format {name}." if is_news else ""
+
+
+def series(
+    paths: list[Path], holds_one_frame: Callable[[Path], bool]
+) -> dict[Path, dict[Path, int]]:
+    """Numbered files of one frame each, with their numbers, under the name of their recording."""
+    groups: dict[Path, dict[Path, int]] = defaultdict(dict)
+    for path in paths:
+        if match := _NUMBERED.fullmatch(path.stem):
+            groups[path.parent / f"{match[1] or 'frames'}{path.suffix}"][path] = int(match[2])
+
+    def are_frames(files: Iterable[Path]) -> bool:
+        for path in islice(files, 3):
+            with suppress(UserError), blaming(path):  # its reader will say what is wrong with it
+                return holds_one_frame(path)
+        return False
+
+    return {name: files for name, files in groups.items() if are_frames(files)}
 
 
 def relative_name(path: Path, source: Path) -> str:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats
-from roweisposes_cli.data.anatomy import HIPS, JOINTS, SHOULDERS
+from roweisposes_cli.data.anatomy import HIPS, SHOULDERS
+from roweisposes_cli.data.layouts import HANDS
 
 LOWEST_SCORE = 0.05
 # MediaPipe carries limbs on past the picture's edge. Those are guesses, unless it is this sure.
 MARGIN, SURE = 0.02, 0.5
 # A joint that is at the origin in this share of the poses may be what the data is centred on.
 CENTRED_SHARE = 0.4
+_UNSCORED = frozenset(HANDS)
 
 
 def given_scores(scores: Floats, joints: Sequence[str]) -> Floats | None:
@@ -22,7 +24,9 @@ def given_scores(scores: Floats, joints: Sequence[str]) -> Floats | None:
     scores = scores.astype(np.float32)
     if (zero := scores == 0).any():
         is_unused = ~(scores > 0).any(axis=1, keepdims=True)
-        is_extra = np.array([joint not in JOINTS for joint in joints]) & ~(scores > 0).any(axis=0)
+        is_extra = np.array([joint in _UNSCORED or "face" in joint for joint in joints]) & ~(
+            scores > 0
+        ).any(axis=0)
         scores[zero & (is_unused | is_extra)] = np.nan
     return None if np.isnan(scores).all() else scores
 

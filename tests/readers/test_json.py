@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.layouts import LAYOUTS
-from roweisposes_cli.readers import load_clips
+from roweisposes_cli.readers import load_clips, load_like
 
 
 def scored(points, score=0.9):
@@ -111,6 +111,23 @@ WRITERS = {
         "annotations": coco_results(points, int),
         "categories": [{"name": "person", "keypoints": LAYOUTS["coco"]}],
     },
+    "AlphaPose on pictures whose numbers repeat": lambda p: coco_results(
+        p, lambda n: f"take1{'_' * n}.png"
+    ),
+    "PoseNet": lambda points: [
+        {
+            "score": 0.9,
+            "keypoints": [
+                {"part": name, "score": 0.9, "position": {"y": y, "x": x}}
+                for name, (x, y) in zip(LAYOUTS["coco"], pose, strict=True)
+            ],
+        }
+        for pose in points.tolist()
+    ],
+    "Ultralytics": lambda points: [
+        [{"box": {"x1": 1, "y1": 2}, "keypoints": {"x": x, "y": y, "visible": [0.9] * 17}}]
+        for x, y in points.swapaxes(1, 2).tolist()
+    ],
     "MMPose's inferencer": mmpose,
     "MMPose's demo": lambda points: {
         "meta_info": {"keypoint_id2name": dict(enumerate(LAYOUTS["coco"]))},
@@ -157,7 +174,19 @@ SCRIPTS = {
         f"frame_{n}": dict(zip(LAYOUTS["mediapipe"], marks(pose), strict=True))
         for n, pose in enumerate(points)
     },
-    "with a header": lambda points: {"frameRate": 30, "poses": [marks(pose) for pose in points]},
+    "with a header": lambda points: {"filename": "a.mp4", "poses": scored(points).tolist()},
+    "under any name": lambda points: [
+        {"size": [640, 480], "world": marks(-pose), "points": marks(pose)} for pose in points
+    ],
+    "rows of a wide table": lambda points: [
+        {f"{axis}{n}": value for n, mark in enumerate(marks(pose)) for axis, value in mark.items()}
+        for pose in points
+    ],
+    "rows of a long table": lambda points: [
+        {"frame": frame, "id": n} | mark
+        for frame, pose in enumerate(points)
+        for n, mark in enumerate(marks(pose))
+    ],
 }
 
 
@@ -168,6 +197,43 @@ def test_mediapipes_landmarks_are_read_as_scripts_save_them(write, filmed, scrip
     assert (clips.coordinates, clips.joints[15]) == ("image", "left_wrist")
     assert_allclose(clips.frames, points * (1, -1, -1), atol=1e-6)
     assert_allclose(clips.times, np.arange(20) / 30)
+
+
+def test_a_choice_of_landmarks_is_read_and_remembered_as_mediapipes(write, filmed):
+    points, names = filmed("mediapipe", dims=3)[:, 11:17] / 640, LAYOUTS["mediapipe"][11:17]
+    path = write("a.json", json.dumps([dict(zip(names, marks(p), strict=True)) for p in points]))
+    clips = load_clips(path, format="mediapipe")
+    assert_allclose(clips.frames, points * (1, -1, -1), atol=1e-6)
+    assert_array_equal(load_like(path, clips.reading).frames, clips.frames)
+
+
+def test_hands_keep_their_sides_where_one_is_missing(write):
+    hand = np.linspace(0.1, 0.9, 63).reshape(21, 3)
+    frames = [{"left_hand": marks(hand), "right_hand": None}, {"right_hand": marks(hand)}]
+    clips = load_clips(write("a.json", json.dumps(frames)))
+    tips = clips.skeleton.select(clips.frames, ["left_pinky_tip", "right_pinky_tip"])
+    assert_array_equal(np.isnan(tips[..., 0]), [[False, True], [True, False]])
+    assert_allclose(tips[0, 0], hand[-1] * (1, -1, -1))
+
+
+def test_azure_kinects_own_file_is_in_millimetres_with_y_down(write, filmed, notes):
+    millimetres = filmed("azure", dims=3) * 5
+    frames = [
+        {"frame_id": n, "timestamp_usec": 40_000 * n}
+        | {"bodies": [{"joint_orientations": [[1, 0, 0, 0]] * 32, "joint_positions": pose}]}
+        for n, pose in enumerate(millimetres.tolist())
+    ]
+    text = json.dumps({"frames": frames, "joint_names": LAYOUTS["azure"]})
+    clips = load_clips(write("a.json", text))
+    assert_allclose(clips.frames, millimetres * (1, -1, -1) / 1000, atol=1e-6)
+    assert_allclose(clips.times[1], 0.04)
+    assert "WARNING" not in notes.text
+
+
+def test_poses_of_different_lengths_are_refused(write, filmed):
+    first, second = filmed("coco")[:2].tolist()
+    with pytest.raises(UserError, match="16 joints and another has 17"):
+        load_clips(write("a.json", json.dumps([first, second[1:]])))
 
 
 def test_numbered_files_of_whole_recordings_stay_apart(write, filmed, tmp_path):
@@ -184,7 +250,7 @@ def test_numbered_files_of_whole_recordings_stay_apart(write, filmed, tmp_path):
     [
         ('{"camera": 0}', 'no keypoints .* starts with {"camera": 0}'),
         ('[{"image_id": 1, "keypoints": [1, 2', "not valid JSON.* cut off"),
-        ('[{"image_id": 1, "keypoints": [1, 2, 3, 4]}]', "4 values, which are not 3 for each"),
+        ('[{"image_id": 1, "keypoints": [1, 2, 3, 4]}]', "4 values, which is no multiple of 3"),
         ('[{"keypoints": [1, "a", 3]}]', "not all numbers"),
         ('[{"keypoints": ["n/a", 2, 3]}]', "not all numbers"),
         ("[" * 5000, "nested too deeply"),

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers import load_clips
 
 
@@ -30,9 +29,9 @@ def test_repetitions_are_stored_as_count(table, name):
 
 
 @pytest.mark.parametrize("cell", ["0", "2.5", "-1", "many"])
-def test_a_count_is_a_whole_number_from_one(table, cell):
-    with pytest.raises(UserError, match="whole number from 1"):
-        load_clips(table(reps=cell))
+def test_a_column_that_holds_no_whole_numbers_from_one_is_no_count(table, cell, notes):
+    assert not load_clips(table(reps=cell)).labels
+    assert "reps is not taken for repetitions" in notes.text
 
 
 def test_a_running_counter_is_no_count(table, write, tmp_path):

@@ -219,3 +219,28 @@ def test_a_damaged_row_does_not_end_vicons_section(write, markers):
     text = vicon_file(markers[1], list(PLUG_IN_GAIT)).replace("\n60,0,", "\nabout 60,0,")
     with pytest.raises(UserError, match=r"line 22: .*not a number"):
         load_clips(write("a.csv", text))
+
+
+@pytest.mark.parametrize("space", ["Global", "Local"])
+def test_motives_bones_are_read_without_their_rotations_and_markers(write, space):
+    columns = [
+        ("Bone", f"Anna:{bone}", 1, quantity, axis)
+        for bone in ("Hip", "LUArm", "LFArm")
+        for quantity, axes in (("Rotation", "XYZW"), ("Position", "XYZ"))
+        for axis in axes
+    ] + [("Marker", "Anna:HeadTop", 2, "Position", axis) for axis in "XYZ"]
+    starts = (",Type", ",Name", ",ID", ",", "Frame,Time (Seconds)")
+    lines = [f"Format Version,1.23,Length Units,Millimeters,Coordinate Space,{space}", ""]
+    lines += [
+        ",".join([start, *(str(c[row]) for c in columns)]) for row, start in enumerate(starts)
+    ]
+    lines += [",".join(map(str, [n, 1 + n / 100, *range(24)])) for n in range(2)]
+    path = write("a.csv", "\n".join(lines) + "\n")
+    if space == "Local":
+        with pytest.raises(UserError, match="global coordinates"):
+            load_clips(path)
+        return
+    clips = load_clips(path)
+    assert clips.joints == ("hip_center", "left_shoulder", "left_elbow")
+    assert_allclose(clips.frames[0] * 1000, [[4, 5, 6], [11, 12, 13], [18, 19, 20]], rtol=1e-5)
+    assert_allclose(clips.times, [0, 0.01])

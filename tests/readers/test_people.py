@@ -157,3 +157,8 @@ def test_a_person_column_beside_a_subject_column_tells_people_apart(write, table
     rows = sorted(BOTH, key=lambda row: row[1])
     clips = load_clips(write("a.csv", table(rows, "person", subject="pair 1")))
     assert_array_equal(people(clips), pair)
+
+
+def test_subjects_with_the_same_frames_stay_apart_with_a_note(write, table, notes):
+    clips = load_clips(write("a.csv", table(sorted(BOTH, key=lambda row: row[1]), "person")))
+    assert clips.subject.tolist() == ["b", "a"] and "call their column body" in notes.text

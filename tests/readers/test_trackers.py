@@ -138,19 +138,22 @@ def test_movenets_y_before_x_is_refused_with_the_option_that_swaps_them(numbered
 
 
 @pytest.mark.parametrize(
-    ("side", "axis"),
+    "side",
     [
-        ({"shoulder": (0, 5), "wrist": (0, 0), "hip": (5, 3.3), "knee": (9, 2)}, "y"),  # push-up
-        ({"shoulder": (0, 0), "wrist": (5, 0), "hip": (5, 0), "knee": (9, 4)}, "y"),  # sit-up
-        ({"shoulder": (0, 0), "wrist": (5, 0), "hip": (5, 0), "knee": (9, 0)}, "-x"),
-        ({"shoulder": (0, 0), "wrist": (0, -5), "hip": (5, 0), "knee": (9, 0)}, "-x"),
+        {"shoulder": (0, 5), "wrist": (0, 0), "hip": (5, 3.3), "knee": (9, 2)},  # push-up
+        {"shoulder": (0, 0), "wrist": (5, 0), "hip": (5, 0), "knee": (9, 4)},  # sit-up
+        {"shoulder": (0, 0), "wrist": (5, 0), "hip": (5, 0), "knee": (9, 0)},  # flat
     ],
 )
-def test_only_someone_who_seems_to_stand_in_turned_axes_is_not_upright(side, axis):
+def test_someone_on_the_floor_is_not_taken_for_turned_axes(side):
     side = side | {"ankle": (13, 0)}
     joints = [f"{each}_{part}" for each in ("left", "right") for part in side]
-    frame = [(*point, depth) for depth in (1, -1) for point in side.values()]
-    assert up_axis(np.array([frame]), joints) == axis
+    frame = np.array([[(*point, depth) for depth in (1.5, -1.5) for point in side.values()]])
+    assert up_axis(frame, joints) == "y"
+
+
+def test_someone_along_x_with_one_shoulder_above_the_other_is_turned(clips):
+    assert up_axis(clips[0].frames[:5, :, [1, 0, 2]], clips.joints) == "x"
 
 
 @pytest.mark.parametrize(
@@ -240,3 +243,74 @@ def test_no_sheet_and_no_readable_file_is_passed_over_in_silence(write, tmp_path
             pd.read_csv(path).to_excel(book, sheet_name=name)
     with pytest.raises(UserError, match="sheets hold a table: anna, ben"):
         load_clips(tmp_path / "b.xlsx")
+
+
+def test_a_face_that_always_scores_zero_is_missing(numbered, filmed):
+    values = with_third(filmed("coco"), 0.9)
+    values[:, :5, 2] = 0
+    clips = load_clips(numbered(values), skeleton="coco")
+    assert_array_equal(np.isnan(clips.frames[0, :, 0]), np.arange(17) < 5)
+
+
+def test_a_box_and_world_coordinates_beside_the_joints_are_no_joints(write, as_csv):
+    names = ["bbox", "nose", "left_wrist", "nose_world", "left_wrist_world"]
+    clips = load_clips(write("a.csv", as_csv(np.arange(1.0, 21).reshape(2, 5, 2), names)))
+    assert clips.joints == ("nose", "left_wrist")
+
+
+def test_a_filmed_animal_has_y_down(write, as_csv):
+    clips = load_clips(write("a.csv", as_csv(np.array([[[1, 2], [3, 4]]]), ["snout", "tail"])))
+    assert clips.frames.tolist() == [[[1, -2, 0], [3, -4, 0]]]
+
+
+def test_joints_that_were_never_found_may_be_absent_from_a_numbered_skeleton(numbered, filmed):
+    points = filmed("openpose-18")
+    assert (
+        load_clips(numbered(points[:, :14], "xy"), skeleton="openpose-18").joints[-1]
+        == "left_ankle"
+    )
+    with pytest.raises(UserError, match="17 joints"):
+        load_clips(numbered(points[:, :17], "xy"), skeleton="openpose-18")
+
+
+def test_a_long_table_may_number_the_body_and_each_hand_from_zero(write, filmed):
+    body = filmed("mediapipe", dims=3)[0] / 640
+    parts = {"left_hand": body[[15] * 21], "pose": body, "right_hand": body[[16] * 21]}
+    rows = [(0, part, n, *point) for part in parts for n, point in enumerate(parts[part])]
+    table = pd.DataFrame(rows, columns=["frame", "type", "landmark_index", *"xyz"])
+    clips = load_clips(write("a.csv", table.to_csv(index=False)))
+    found = clips.skeleton.select(clips.frames, ["nose", "right_thumb_tip"])
+    assert_allclose(found[0], body[[0, 16]] * (1, -1, -1), atol=1e-6)
+
+
+def test_movenets_arrays_may_keep_their_batch_axis(filmed):
+    values = with_third(filmed("coco") / 640, 0.9)
+    assert (
+        from_arrays([values[:, None, None]], "coco").digest == from_arrays([values], "coco").digest
+    )
+
+
+def test_yolos_text_files_are_frames_with_a_line_for_each_person(write, filmed):
+    values = with_third(filmed("coco") / 640, 0.9)
+    for number in (1, 2, 4, 10):
+        cells = [0, 0.5, 0.5, 0.2, 0.7, *values[number].ravel(), 0.8, 12]  # a score and an id
+        path = write(f"labels/wave_{number}.txt", " ".join(f"{cell:g}" for cell in cells) + "\n")
+    clips = load_clips(path.parent, fps=1)
+    assert (clips.joints[9], clips.times.tolist()) == ("left_wrist", [0, 1, 3, 9])
+    assert_allclose(clips.frames[..., :2], values[[1, 2, 4, 10], :, :2] * (1, -1), atol=1e-5)
+
+
+def test_other_workbooks_and_json_beside_tables_change_nothing(write, tmp_path, notes):
+    write("a.csv", "head_x,head_y,neck_x,neck_y\n1,2,3,4\n")
+    pd.DataFrame({"name": ["anna"], "age": [30]}).to_excel(tmp_path / "subjects.xlsx")
+    for number in range(3):
+        write(f"raw/{number}.json", '{"keypoints": [[1, 2], [3, 4]]}')
+    assert load_clips(tmp_path).name.tolist() == ["a"]
+    assert "subjects.xlsx, in which no keypoints" in notes.text and "raw/0.json" in notes.text
+
+
+def test_a_table_of_labels_beside_json_is_no_recording(write, filmed, tmp_path):
+    write("wave.json", str(filmed("coco").tolist()))
+    for name in ("labels", "subjects"):
+        write(f"{name}.csv", "name,age\nanna,30\n")
+    assert load_clips(tmp_path).name.tolist() == ["wave"]

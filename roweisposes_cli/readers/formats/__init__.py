@@ -1,6 +1,7 @@
 """The table of formats: who reads each, which files belong to it, and which options it takes.
 
-A format is a module whose `read(path, options)` gives a list of `Recording`s, and a row here.
+A format is a module whose `read(path, options)` gives a list of `Recording`s, and a row here. One
+that may have a file for each frame also has `holds_one_frame` and `read_series`.
 """
 
 import re
@@ -9,10 +10,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from roweisposes_cli.core.errors import UserError, suggestion
-from roweisposes_cli.readers.options import flag
 from roweisposes_cli.video import SUFFIXES
 
 _ALWAYS = frozenset({"format", "untrimmed", "skip_bad"})
@@ -24,7 +23,10 @@ _TABLES = r".*\.(csv|tsv|txt|parquet|xlsx)", "*.csv, *.tsv, *.txt, *.parquet or 
 _VICON_START = (
     rb'(?im)^\W{0,4}(Trajectories|Devices|Joints|Model Outputs|Segments)[\s,;"]+\d+[\s,;".]'
 )
-_JSON_START = rb'(?i)key_?point|landmark|"(people|bodies|joints|x)"|\[\s*\[\s*(-?\d|\[)|\A\s*\[\]'
+_YOLO_START = rb"\A\d+( [01](\.\d+)?| \S+e-\d+){55,80}( \d+)?\s*(\n|\Z)"
+_JSON_START = (
+    rb'(?i)key_?point|landmark|joint|"(people|bodies)"|[\W_]x"|\[\s*\[\s*(-?\d|\[)|\A\s*\[\]'
+)
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,9 @@ class Format:
         return False
 
 
-def _detected(
-    name: str, ending: str, options: frozenset[str], content: bytes = b"", files: str = ""
-) -> Format:
-    return Format(
-        f"formats.{name}", files or rf".*\.{ending}", f"*.{ending}", options, True, content
-    )
+def _detected(name: str, endings: str, options: frozenset[str], content: bytes = b"") -> Format:
+    example = f"*.{endings.partition('|')[0]}"
+    return Format(f"formats.{name}", rf".*\.({endings})", example, options, True, content)
 
 
 # Where two detected formats fit a file, the later one has it.
@@ -68,11 +67,11 @@ FORMATS = {
     "ntu": _detected("ntu", "skeleton", _LABELLED | {"body"}),
     "npy": _detected("npy", "npy", _KEYPOINTS),
     "c3d": _detected("c3d", "c3d", _MARKERS),
-    "vicon": _detected("vicon", "csv", _MARKERS, _VICON_START, r".*\.(csv|tsv|txt)"),
-    "json": _detected("json_keypoints", "json", _KEYPOINTS, _JSON_START, r".*\.jsonl?"),
-    "video": _detected(
-        "video", "mp4", _LABELLED, files=f".*({'|'.join(map(re.escape, SUFFIXES))})"
-    ),
+    "vicon": _detected("vicon", "csv|tsv|txt", _MARKERS, _VICON_START),
+    "motive": _detected("motive", "csv", _MARKERS, rb"\A\W{0,4}Format Version\W"),
+    "yolo": _detected("yolo", "txt", _KEYPOINTS - {"dims", "yx"}, _YOLO_START),
+    "json": _detected("json_frames", "json|jsonl", _KEYPOINTS, _JSON_START),
+    "video": _detected("video", "|".join(ending[1:] for ending in SUFFIXES), _LABELLED),
     "authors-utkinect": Format("public.authors", r"UTKinect\.mat", "UTKinect.mat"),
     "authors-tst": Format("public.authors", r"TST\.mat", "TST.mat"),
     "authors-ucfkinect": Format("public.authors", r"UCFKinect\.mat", "UCFKinect.mat"),
@@ -101,8 +100,3 @@ def format_of(path: Path) -> str | None:
     """The format that a file's name and first bytes show, if any."""
     detected = (name for name, form in reversed(FORMATS.items()) if form.is_detected)
     return next((name for name in detected if FORMATS[name].fits(path)), None)
-
-
-def refuse_unused(name: str, given: dict[str, Any]) -> None:
-    if unused := [flag(option) for option in given if option not in format_named(name).options]:
-        raise UserError(f"The {name} format has no use for {', '.join(unused)}. Leave that out.")

@@ -9,8 +9,8 @@ import numpy as np
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.limits import check_frames
-from roweisposes_cli.readers.markers import checked_rate, of_markers
-from roweisposes_cli.readers.options import UP_AXES, Options
+from roweisposes_cli.readers.markers import of_markers
+from roweisposes_cli.readers.options import UP_AXES, Options, checked_rate
 from roweisposes_cli.readers.recording import Recording, steady_times
 
 # Parameters that list the "points" which hold a model's results, and no positions.

@@ -43,8 +43,8 @@ def from_array(array: Any, joints: Sequence[str], options: Options) -> Recording
     if points.ndim == 2 and points.shape[1] in (len(joints) * size for size in VALUES_A_JOINT):
         points = points.reshape(len(points), len(joints), points.shape[1] // len(joints))
     shape = points.shape
-    if points.ndim == 3:
-        points = points[:, None]
+    if points.ndim == 3 or (points.ndim == 5 and shape[1] == 1):  # MoveNet adds a batch axis
+        points = points[:, None] if points.ndim == 3 else points[:, 0]
     elif points.ndim == 4 and shape[0] <= 2 and shape[1] > MOST_KEPT:  # people come first
         points = points.swapaxes(0, 1)
     if points.ndim != 4 or shape[-2] != len(joints) or shape[-1] not in VALUES_A_JOINT:

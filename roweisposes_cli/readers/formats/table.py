@@ -6,16 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, offsets_of, ranges
-from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.core.arrays import Floats, Ints, offsets_of, ranges
+from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.readers.convention import Convention, HugeCoordinate
 from roweisposes_cli.readers.depth import dimensions
-from roweisposes_cli.readers.notes import report_ignored
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.recording import Poses, Recording, Span, no_such_body, of_poses
 from roweisposes_cli.readers.sheets import unnamed
+from roweisposes_cli.readers.sheets.cells import as_label
 from roweisposes_cli.readers.sheets.columns import LABELS, Columns, match_columns, names_coordinates
-from roweisposes_cli.readers.sheets.extras import clip_labels
 from roweisposes_cli.readers.sheets.frames import Frames, read_frames
 from roweisposes_cli.readers.sheets.labels import Labels, changes
 from roweisposes_cli.readers.sheets.moments import moments, with_body_column
@@ -25,7 +24,10 @@ from roweisposes_cli.readers.sheets.timing import timings
 
 
 def read(path: Path, options: Options) -> list[Recording]:
-    sheet = open_sheet(path, starts_table)
+    return read_sheet(open_sheet(path, starts_table), options)
+
+
+def read_sheet(sheet: Sheet, options: Options) -> list[Recording]:
     header = sheet.header
     if is_unnamed := unnamed.is_unnamed(header):
         above = sheet.line_above if isinstance(sheet, TextSheet) else ()
@@ -84,8 +86,7 @@ def _recordings(
         by_moment[ranges(firsts[:-1][order], counts[order])] if is_shared else order
         for order, _ in clips
     ]
-    others = clip_labels(table.others, rows_of_clips)
-    report_ignored("the recordings", columns.ignored, others)
+    others = _other_labels(table, columns, rows_of_clips)
 
     recordings, body = [], table.texts.get("body")
     for place, (order, times) in enumerate(clips):
@@ -104,6 +105,17 @@ def _recordings(
             recording.spans = _spans(actions.take(order), times)
         recordings.append(recording.labelled({name: others[name][place] for name in others} | own))
     return recordings
+
+
+def _other_labels(
+    table: Frames, columns: Columns, clips: list[Ints | slice]
+) -> dict[str, list[str]]:
+    """The columns without a role that have one value in the rows of each clip."""
+    constant = {name: column.constant(clips) for name, column in table.others.items()}
+    if varying := [name for name in columns.ignored if not constant.get(name)]:
+        log.info(f"Ignored these columns, which vary within a clip: {listing(varying)}.")
+    found = (as_label(name, cells) for name, cells in constant.items() if cells)
+    return {name: cells for each in found for name, cells in each.items()}
 
 
 def _spans(actions: Labels, times: Floats) -> list[Span]:

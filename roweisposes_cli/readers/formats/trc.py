@@ -8,8 +8,8 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.files import NOT_UTF8, lines
-from roweisposes_cli.readers.markers import checked_rate, marker_rows, of_markers
-from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.markers import marker_rows, of_markers
+from roweisposes_cli.readers.options import Options, checked_rate
 from roweisposes_cli.readers.recording import Recording
 
 HEADER_LINES = 5
@@ -31,7 +31,7 @@ def read(path: Path, options: Options) -> list[Recording]:
 
     width = 2 + 3 * len(markers)
     values = marker_rows(filled, _cells, width, range(width))
-    if not len(values) or len(values) < count:
+    if len(values) < count:
         raise UserError(f"it announces {count:,} frames, but has {len(values):,}. It is cut off.")
     times = _times(values[:, 0], values[:, 1], checked_rate(rate))
     points = values[:, 2:].reshape(len(values), -1, 3)

@@ -9,8 +9,8 @@ import numpy as np
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.files import lines
-from roweisposes_cli.readers.markers import checked_rate, marker_rows, of_markers
-from roweisposes_cli.readers.options import Options
+from roweisposes_cli.readers.markers import marker_rows, of_markers
+from roweisposes_cli.readers.options import Options, checked_rate
 from roweisposes_cli.readers.recording import Recording
 from roweisposes_cli.readers.sheets.cells import label, number
 from roweisposes_cli.readers.sheets.sheet import split, split_header
@@ -38,8 +38,6 @@ def read(path: Path, options: Options) -> list[Recording]:
     rows = takewhile(lambda pair: not _TITLE.fullmatch(pair[1]), section)
     places = [0, *(start + axis for start in starts for axis in range(3))]
     values = marker_rows(rows, partial(split, delimiter=delimiter), len(axes), places)
-    if not len(values):
-        raise UserError("there is a header, but there are no frames below it.")
     if not (np.diff(values[:, 0]) > 0).all():
         raise UserError("its frame numbers do not rise from row to row. Export it again.")
     times = (values[:, 0] - values[0, 0]) / checked_rate(number(rate[0], "the frame rate"))

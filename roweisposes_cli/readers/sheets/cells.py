@@ -4,11 +4,13 @@ import math
 import re
 import unicodedata
 
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import UserError, log
+from roweisposes_cli.data.aliases import key
 
 MISSING: tuple[str, ...] = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL")
 MISSING += ("nan(ind)", "-nan(ind)", "1.#QNAN", "-1.#QNAN", "-1.#IND")  # NaN in Visual C++
-COUNT_NAMES = ("count", "reps", "repetitions", "nreps")  # of a clip's number of repetitions
+_COUNT_NAMES = ("count", "reps", "repetitions", "nreps")
+_COUNT = re.compile(r"0*([1-9][0-9]{0,8})([.,]0{1,2})?")
 # 1,234 and 1.234 are a fraction in one country and a whole number in the next.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
@@ -50,16 +52,20 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def repetitions(cell: str, column: str) -> str:
-    """A clip's number of repetitions as plain digits, or nothing if the cell is empty."""
-    if cell in MISSING or cell.casefold() == "nan":
-        return ""
-    if not (whole := re.fullmatch(r"0*([1-9][0-9]{0,8})([.,]0{1,2})?", cell)):
-        raise UserError(
-            f'{column} is "{cell[:40]}", but it gives the repetitions in a clip: a whole number '
-            "from 1, or nothing. If it means something else, rename it."
-        )
-    return whole[1]
+def as_label(name: str, cells: list[str]) -> dict[str, list[str]]:
+    """A column with one cell for each clip, under its label's name; or nothing if it is none.
+
+    A column named like `count` is the clips' repetitions if it holds whole numbers from 1.
+    """
+    if key(name) not in _COUNT_NAMES:
+        return {name: cells}
+    cells = ["" if cell in MISSING or cell.casefold() == "nan" else cell for cell in cells]
+    counts = [whole[1] if (whole := _COUNT.fullmatch(cell)) else "" for cell in cells]
+    if odd := [cell for cell, count in zip(cells, counts, strict=True) if cell and not count]:
+        log.info(f'{name} is not taken for repetitions: "{odd[0][:40]}" is no whole number from 1.')
+        return {}
+    numbers_the_rows = len(counts) > 4 and counts == [str(row + 1) for row in range(len(counts))]
+    return {} if key(name) == "count" and numbers_the_rows else {"count": counts}
 
 
 def decimal_mark(cell: str) -> str | None:

@@ -12,10 +12,10 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import is_known, key
+from roweisposes_cli.readers.files import NoKeypoints
 from roweisposes_cli.readers.options import METRES
 from roweisposes_cli.readers.sheets.cells import is_number
 from roweisposes_cli.readers.sheets.clock import TICKS_A_SECOND
-from roweisposes_cli.readers.sheets.extras import may_be_label
 
 # Spellings as keys, best first.
 LABELS = {
@@ -30,7 +30,7 @@ LABELS = {
         *("actionname", "activityname", "classname", "exercise"),
     ),
 }
-FRAME = tuple(f"frame{end}" for end in ("", "number", "id", "index", "idx", "no", "num"))
+FRAME = (*(f"frame{end}" for end in ("", "number", "id", "index", "idx", "no", "num")), "fnum")
 _JOINT = tuple(
     word + end
     for end in ("name", "", "type", "id", "index", "idx")
@@ -62,6 +62,8 @@ _NOT_A_POSITION = re.compile(
     r"(?:^|[\W_\d]|(?<=[a-z])(?=[A-Z]))"
     r"(?i:q|quat|quaternion|rot|rotation|ori|orientation|vel|velocity|acc|accel|acceleration)$"
 )
+# A box around the person, or the same joints in other coordinates.
+_SECONDARY = re.compile("box|world", re.IGNORECASE)
 _INDEX = re.compile(r"|index|unnamed\d+|level\d+|indexlevel\d+")
 # Keys of what trackers write beside a position.
 _BESIDE_A_JOINT = re.compile(r"[vcw]\d*|(visibility|presence|confidence|conf|score|state)\d+")
@@ -115,7 +117,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
     """`sample` holds the first rows."""
     header = _with_group_names(header, sample)
     if not names_coordinates(header):
-        raise UserError(
+        raise NoKeypoints(
             f"no columns are named like left_wrist_x and left_wrist_y; the first line has "
             f"{listing([name[:40] for name in header], 5) or 'nothing'}. "
             "Check the header and --format."
@@ -127,6 +129,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
             "Give each column the name of its joint, as in left_wrist_x."
         )
     joints = {name: axes for name, axes in found.items() if len(axes) > 1 or is_known(name)}
+    joints = {name: axes for name, axes in joints.items() if not _SECONDARY.search(name)} or joints
     spellings = (*_JOINT, "name", "id") if "" in joints and len(joints) == 1 else _JOINT
     roles = places_of(header, _ROLES | {"joint": spellings})
     if long := "joint" in roles and ("" in joints or len(joints) == 1):
@@ -140,7 +143,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
         if lacking := [axis for axis in wanted if axis not in axes]:
             if long or is_known(name) or re.search(r"^\D*\d+$", name):
                 raise UserError(f"{name} has no {lacking[0]} column. Add it, or remove the joint.")
-            del joints[name]  # such as a bounding box, or a joint's pixel beside its position
+            del joints[name]  # such as a joint's pixel beside its position
     if len(units) > 1:
         raise UserError(f"the coordinates mix {listing(sorted(units))}. Convert them to one unit.")
 
@@ -164,7 +167,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
         roles=roles,
         ticks_a_second=TIME[key(header[roles["time"]])] if "time" in roles else None,
         ignored=[name for name, place in unused.items() if place != roles.get("body")],
-        others={name: place for name, place in unused.items() if may_be_label(cells(place))},
+        others={name: place for name, place in unused.items() if _may_be_label(cells(place))},
     )
 
 
@@ -182,6 +185,11 @@ def other_columns(
         if not (_INDEX.fullmatch(key(name)) or _BESIDE_A_JOINT.fullmatch(key(name)))
         and not companion.match(name)
     }
+
+
+def _may_be_label(sample: Sequence[str]) -> bool:
+    """False for a measurement, which changes from row to row and is not worth reading as text."""
+    return len(set(sample)) <= max(3, len(sample) / 2) or not all(map(is_number, sample))
 
 
 def _with_group_names(header: Sequence[str], sample: Sequence[list[str]]) -> Sequence[str]:

@@ -20,6 +20,7 @@ _PERFORMANCE = re.compile(
     r"(seq|sequence|sample|recording|session|segment|episode|run|performance|example|demo|file"
     r"|take|trial|rep|repetition|attempt|clip|video|vid)(id|idx|index|name|number|no|num|nr|path)?"
 )
+_PARTS = ("type", "landmarktype", "hand", "handedness", "handlabel", "side")
 FEWEST_FRAMES = 3  # in a performance, on average
 JUMP = 4  # times a large step within a performance
 MOST_EMPTY_CELLS = 50  # for each one that a long table fills
@@ -142,6 +143,15 @@ def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
     return np.arange(rows[-1] + 1)
 
 
+def _with_part_in_names(long: Frames, column: str) -> Frames:
+    """Where each hand, the face and the body count their joints from 0, put the part before."""
+    others = dict(long.others)
+    part, joint = others.pop(column), long.texts["joint"]
+    codes, firsts = numbered(part.codes.astype(np.int64) * len(joint.words) + joint.codes)
+    names = Labels(codes, [f"{part[row]}_{joint[row]}" for row in firsts])
+    return long._replace(texts=long.texts | {"joint": names}, others=others)
+
+
 def _widen(long: Frames, sheet: Sheet) -> Frames:
     """Rows that agree in labels and frame number (or else time) are one frame, in any order."""
     texts = dict(long.texts)
@@ -159,6 +169,8 @@ def _widen(long: Frames, sheet: Sheet) -> Frames:
     if len(starts) * count > MOST_EMPTY_CELLS * len(frame):
         raise UserError("hardly any joints share a frame. Give each frame one number or time.")
     if np.bincount(cell := frame * count + joints.codes).max() > 1:
+        if part := next((name for name in long.others if key(name) in _PARTS), None):
+            return _widen(_with_part_in_names(long, part), sheet)
         repeat = repeats(cell)
         if "frame" in texts:
             row = (repeat > 0).argmax()

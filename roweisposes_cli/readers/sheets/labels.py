@@ -34,6 +34,16 @@ class Labels:
         tidied = self.of(map(tidy, self.words))
         return tidied.take(self.codes)
 
+    def constant(self, clips: Iterable[Ints | slice]) -> list[str] | None:
+        """The word in each clip's rows, blanks aside; None if some clip has several."""
+        filled, words = np.where(self.blank, -1, self.codes), []
+        for rows in clips:
+            code = filled[rows].max()
+            if ((filled[rows] != code) & (filled[rows] >= 0)).any():
+                return None
+            words.append(self.words[code] if code >= 0 else "")
+        return words
+
     @property
     def blank(self) -> Bools:
         return np.equal(self.codes, self.words.index("") if "" in self.words else -1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats, Ints
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.people import OTHER_PERSON, apart
 from roweisposes_cli.readers.sheets.frames import Frames
 from roweisposes_cli.readers.sheets.labels import Labels, changes, numbered, repeats
@@ -14,7 +14,10 @@ _RECORDING = ("clip", "trial", "part")
 def with_body_column(table: Frames) -> Frames:
     """A column such as `person` names the subject, unless its values share frames."""
     who = table.texts.get("subject")
-    if who is None or "body" in table.texts or who.changes.sum() < len(who.words):
+    if who is None or "body" in table.texts:
+        return table
+    if who.changes.sum() < len(who.words):
+        _note_same_frames(table, who)
         return table
     if not (_beside_last(table) & who.changes).any():
         if table.clock is None and who.changes.sum() > max(len(table.rows) / 2, 2 * len(who.words)):
@@ -22,6 +25,18 @@ def with_body_column(table: Frames) -> Frames:
         return table
     renamed = {"body" if role == "subject" else role: each for role, each in table.texts.items()}
     return table._replace(texts=renamed)
+
+
+def _note_same_frames(table: Frames, who: Labels) -> None:
+    """Subjects with the very same frames may have been filmed together. Only the user knows."""
+    labels = (table.texts[role] for role in (*_RECORDING, "action") if role in table.texts)
+    if table.clock and who.changes.any() and not changes(labels, len(table.rows)).any():
+        first, *others = np.split(table.clock.codes, np.flatnonzero(who.changes) + 1)
+        if all(np.array_equal(first, each) for each in others):
+            log.info(
+                "Each subject is a clip, though all have the same frames. If they are together in "
+                "one recording, call their column body."
+            )
 
 
 def moments(table: Frames, poses: Floats) -> tuple[Ints, Frames]:

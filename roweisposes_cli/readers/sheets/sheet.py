@@ -1,9 +1,11 @@
 """Finding the header of a CSV or Parquet file, and reading columns by their place."""
 
 import csv
+import io
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date, time
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -52,6 +54,19 @@ def without_empty_end(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
+def as_csv(rows: Iterable[Iterable[Any]]) -> str:
+    def cell(value: Any) -> str:
+        if isinstance(value, float):
+            return repr(value).removesuffix(".0")  # a workbook keeps subject 7 as 7.0
+        if isinstance(value, date | time):
+            return value.isoformat()
+        return "" if value is None else " ".join(str(value).split())
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return text.getvalue()
+
+
 class Sheet:
     path: Path
     header: list[str]
@@ -67,10 +82,11 @@ class Sheet:
 
 
 class TextSheet(Sheet):
-    line_word = "line"
+    """A file of CSV, or the `text` that a workbook or JSON has been turned into."""
 
-    def __init__(self, path: Path, starts: Starts) -> None:
-        self.path = path
+    def __init__(self, path: Path, starts: Starts, text: str | None = None) -> None:
+        self.path, self._text = path, text
+        self._line_word = "line" if text is None else "row"
         top = _with_flat_header(list(islice(self._lines(), MAX_TITLE_LINES)))
         found = ((number, split_header(line, starts)) for number, line in enumerate(top, 1))
         self._skip, way = next((pair for pair in found if pair[1]), (1, None))
@@ -84,11 +100,7 @@ class TextSheet(Sheet):
         self._survey()
 
     def _lines(self) -> Iterator[str]:
-        return lines(self.path)
-
-    def _source(self) -> tuple[Any, int]:
-        """What Arrow is to read, and its size in bytes."""
-        return self.path, self.path.stat().st_size
+        return lines(self.path) if self._text is None else io.StringIO(self._text)
 
     def read_without_header(self) -> None:
         """Take the line that seemed to be the header for the first row."""
@@ -133,7 +145,7 @@ class TextSheet(Sheet):
             yield line, row
 
     def place(self, row: int) -> str:
-        return f"{self.line_word} {next(islice(self._records(), row, None))[0]}"
+        return f"{self._line_word} {next(islice(self._records(), row, None))[0]}"
 
     def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
         if numbers:
@@ -147,9 +159,10 @@ class TextSheet(Sheet):
         types = {str(place): pa.float64() for place in numbers}
         types |= {str(place): _CODED for place in texts}
         types |= {str(place): pa.null() for place in spare}
-        source, size = self._source()
+        data = None if self._text is None else self._text.encode()
+        size = self.path.stat().st_size if data is None else len(data)
         table = pyarrow.csv.read_csv(
-            source,
+            self.path if data is None else pa.BufferReader(data),
             pyarrow.csv.ReadOptions(
                 skip_rows=self._skip,
                 column_names=[str(place) for place in range(self._width)],
@@ -175,7 +188,7 @@ class TextSheet(Sheet):
             try:
                 values.extend(number(row[place], names[place], self.decimal) for place in numbers)
             except UserError as error:
-                raise UserError(f"{self.line_word} {line}: {error}") from None
+                raise UserError(f"{self._line_word} {line}: {error}") from None
             words.append([label(row[place]) for place in texts])
         columns = [Labels.of(row[column] for row in words) for column in range(len(texts))]
         return np.array(values).reshape(len(words), len(numbers)), columns

@@ -33,6 +33,27 @@ HOLISTIC = {
 }
 
 
+# What a tracker's own file with so many unnamed joints holds.
+_BY_COUNT = {
+    len(LAYOUTS[name]): name
+    for name in (
+        *("coco", "openpose-18", "openpose-25", "halpe", "mpii", "coco-wholebody", "halpe-136"),
+        *("mediapipe", "mediapipe-hand"),
+    )
+}
+
+
+def name_by_count(joints: list[str], dims: int | None, options: Options) -> list[str]:
+    """Replace the names 0, 1, ... by those of the usual tracker that has so many joints."""
+    numbers = sorted(int(joint) for joint in joints if joint.isdecimal())
+    count = len(numbers)
+    is_open = dims == 3 and count in (16, 17)  # Human3.6M's order is as likely
+    if options.skeleton or is_open or count not in _BY_COUNT or numbers != list(range(count)):
+        return joints
+    log.info(f"The {count} joints are taken to be {_BY_COUNT[count]}'s. If not, give --skeleton.")
+    return [LAYOUTS[_BY_COUNT[count]][int(each)] if each.isdecimal() else each for each in joints]
+
+
 def skeleton_of(options: Options, count: int) -> list[str] | None:
     """The joint order that the options give. Only MediaPipe's has 33 joints."""
     if options.skeleton:
@@ -52,7 +73,7 @@ def name_joints(joints: list[str], options: Options) -> list[str]:
     hands = _name_hands(series, beside_body=is_named or any(len(s) != 21 for s in series.values()))
     joints = [hands.get(joint, joint) for joint in joints]
     series = {start: each for start, each in series.items() if not each.keys() & hands.keys()}
-    if is_named or 2 * sum(map(len, series.values())) <= len(joints) - len(hands):
+    if is_named or 2 * sum(map(len, series.values())) <= len(set(joints) - set(HANDS)):
         if options.skeleton and (hands or set(layout(options.skeleton)) <= set(ours)):
             options.use("skeleton")  # it repeats what the names say, which does no harm
         return joints
@@ -100,7 +121,9 @@ def _first_number(numbers: list[int], skeleton: list[str]) -> int:
     mediapipe = skeleton is LAYOUTS["mediapipe"]
     if counted and (len(numbers) == len(skeleton) or (mediapipe and len(numbers) in HOLISTIC)):
         return first
-    if mediapipe and not counted and last < len(skeleton):  # a choice of landmarks
+    # Some of the skeleton's joints, unless they are as many as another skeleton has.
+    is_other = counted and has_layout(len(numbers))
+    if last < len(skeleton) and not is_other and (first == 0 or (mediapipe and not counted)):
         return 0
     raise UserError(
         f"there are {len(numbers)} joints, numbered {first} to {last}, but that skeleton has "
