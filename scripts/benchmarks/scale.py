@@ -1,30 +1,41 @@
-"""`run` on generated clips of NTU RGB+D's size, and on a tenth of them."""
+"""`run` on generated clips: ten times the clips, subjects or actions, and NTU RGB+D's size."""
 
 import json
 import tempfile
 from pathlib import Path
 
-from harness import in_fresh_process, roweisposes, table
+from harness import Cost, in_fresh_process, roweisposes, table
 
-ACTIONS = 60
+# Actions, subjects and trials.
+SIZES = {
+    "the start": (20, 30, 3),
+    "ten times the clips": (20, 30, 30),
+    "ten times the subjects": (20, 300, 3),
+    "ten times the actions": (200, 30, 3),
+    "the size of NTU RGB+D": (60, 40, 24),
+}
+
+
+def measure(size: tuple[int, int, int]) -> tuple[Cost, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "clips.npz"), Path(folder, "out")
+        in_fresh_process("generated.write_clips", source, *size)
+        cost = roweisposes("run", source, "-o", output)
+        return cost, json.loads((output / "metrics.json").read_text())["accuracy"]
 
 
 def main() -> None:
-    rows = []
-    for subjects, trials in ((12, 8), (40, 24)):
-        with tempfile.TemporaryDirectory() as folder:
-            source, output = Path(folder, "clips.npz"), Path(folder, "out")
-            in_fresh_process("generated.write_clips", source, ACTIONS, subjects, trials)
-            tested = ",".join(f"s{number}" for number in range(1, subjects + 1, 2))
-            cost = roweisposes("run", source, "--set", f"evaluate.split=[{tested}]", "-o", output)
-            accuracy = json.loads((output / "metrics.json").read_text())["accuracy"]
-        rows.append(
-            [
-                f"{ACTIONS * subjects * trials:,}",
-                cost.seconds,
-                round(cost.megabytes),
-                100 * accuracy,
-            ]
-        )
-    table(["clips", "seconds", "peak MB", "accuracy, %"], rows)
-    print(f"Ten times the clips take {rows[1][1] / rows[0][1]:.1f} times as long.\n")
+    results = {name: measure(size) for name, size in SIZES.items()}
+    first = next(iter(results.values()))[0].cpu_seconds
+    rows = [
+        [
+            name,
+            *SIZES[name][:2],
+            f"{SIZES[name][0] * SIZES[name][1] * SIZES[name][2]:,}",
+            *(cost.seconds, cost.cpu_seconds, cost.cpu_seconds / first),
+            *(round(cost.megabytes), 100 * accuracy),
+        ]
+        for name, (cost, accuracy) in results.items()
+    ]
+    heading = ["", "actions", "subjects", "clips", "seconds", "CPU s", "ratio", "peak MB"]
+    table([*heading, "accuracy, %"], rows)
