@@ -12,6 +12,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 
+ROWS_AT_ONCE = 4096
 _NEXT_AXIS = np.array([1, 2, 0])
 
 
@@ -57,6 +58,15 @@ def class_sums(values: Floats, classes: Ints, count: int, rows: Ints | None = No
     rows = np.arange(len(values)) if rows is None else rows
     ones = np.ones(len(rows), values.dtype)
     return np.asarray(csr_array((ones, (classes, rows)), (count, len(values))) @ values)
+
+
+def second_moment(values: Floats, rows: Ints) -> Floats:
+    """(n_features, n_features): the sum of `x x'` over some rows of `values`."""
+    moment = np.zeros((values.shape[1],) * 2, values.dtype)
+    for block in blocks(len(rows), ROWS_AT_ONCE):
+        some = values[rows[block]]
+        moment += some.T @ some
+    return moment
 
 
 def norms(vectors: Floats) -> Floats:

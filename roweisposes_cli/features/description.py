@@ -1,17 +1,16 @@
 """`Description`: the frames of some clips as vectors, and the sums that folds have in common."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from operator import iadd
 from typing import Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, blocks, offsets_of, owners, ranges
+from roweisposes_cli.core.arrays import Floats, Ints, offsets_of, owners, ranges, second_moment
 from roweisposes_cli.core.resources import Memo
 from roweisposes_cli.preprocess.features import Features
-
-ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,21 +54,18 @@ class Description:
         nearest: Ints = np.rint(rows).astype(int)
         return nearest.clip(self.offsets[clip], self.offsets[clip + 1] - 1)
 
-    def moment_of_clips(self, clips: Ints) -> Floats:
-        """The sum of `x x'` over the rows of some clips. Each group's part is computed once."""
-        groups = np.zeros_like(clips) if self.groups is None else self.groups[clips]
-        moment = np.zeros((self.values.shape[1],) * 2, np.float32)
-        # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
-        for own in (clips[groups == group] for group in np.unique(groups)):
-            key: Hashable = ("moment", own.tobytes())
-            compute: Callable[[], Floats] = partial(self.moment_of_rows, self.rows_of(own)[0])
-            moment += self.memo.get(key, compute)
-        return moment
+    def moment(self, clips: Ints) -> Floats:
+        """(n_features, n_features): the sum of `x x'` over the rows of some clips."""
+        return self.sum_by_groups(
+            "moment", clips, lambda own: second_moment(self.values, self.rows_of(own)[0])
+        )
 
-    def moment_of_rows(self, rows: Ints) -> Floats:
-        """(n_features, n_features): the sum of `x x'` over some rows."""
-        moment = np.zeros((self.values.shape[1],) * 2, np.float32)
-        for block in blocks(len(rows), ROWS_AT_ONCE):
-            frames = self.values[rows[block]]
-            moment += frames.T @ frames
-        return moment
+    def sum_by_groups(self, name: str, clips: Ints, term: Callable[[Ints], Floats]) -> Floats:
+        """`term(clips)`, added up from each group's own, which is computed once for all folds."""
+        groups = np.zeros_like(clips) if self.groups is None else self.groups[clips]
+        members = (clips[groups == group] for group in np.unique(groups))
+        # Adding, and never subtracting a test subject from a total, keeps that subject out exactly.
+        first, *others = (
+            self.memo.get((name, own.tobytes()), partial(term, own)) for own in members
+        )
+        return reduce(iadd, others, first.copy())

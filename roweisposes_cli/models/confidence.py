@@ -6,8 +6,8 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats, Texts
 
-_TEMPERATURES = np.geomspace(0.01, 100, 40)
-_EXPONENTS = (1.0, 0.75, 0.55)
+_TEMPERATURES = np.geomspace(0.02, 50, 100)
+GAP_EXPONENT = 0.6
 _RIVALS = 8  # further actions have no share worth counting
 
 # A spread of familiarity reaches from the held-out clips' median down to this quantile.
@@ -97,20 +97,16 @@ class Calibration(NamedTuple):
         gaps = [np.sort(_gaps(each.by_action))[:, :_RIVALS] for each in held_out]
         # As in Platt scaling, a few right answers in a row are not taken for certainty.
         target = np.where(correct, 1 - 1 / (correct.sum() + 2), 0)
-
-        def brier_scores(exponent: float) -> Floats:
-            odds = (np.exp(-(own**exponent) / _TEMPERATURES[:, None, None]) for own in gaps)
-            confidences = np.hstack([1 / own.sum(axis=-1) for own in odds])
-            return np.asarray(np.square(confidences - target).sum(axis=1))
-
-        brier = np.array(list(map(brier_scores, _EXPONENTS)))
-        exponent, temperature = divmod(int(brier.argmin()), len(_TEMPERATURES))
+        odds = (np.exp(-(own**GAP_EXPONENT) / _TEMPERATURES[:, None, None]) for own in gaps)
+        confidences = np.hstack([1 / own.sum(axis=-1) for own in odds])
+        doubts = np.maximum(1 - confidences, 1e-4)  # so that one wrong label cannot rule the fit
+        log_losses = -np.log(confidences) @ target - np.log(doubts) @ (1 - target)
         familiarity = np.concatenate([each.familiarity for each in held_out])
         distance = np.concatenate([each.distance for each in held_out])
         # This kind of quantile keeps its promise for a new clip, even when there are few.
         least = np.quantile(familiarity, 1 - keep, method="weibull")
         limits = Limits.fit(familiarity, distance, one_person=one_person)
-        return cls(float(_TEMPERATURES[temperature]), _EXPONENTS[exponent], float(least), limits)
+        return cls(float(_TEMPERATURES[log_losses.argmin()]), GAP_EXPONENT, float(least), limits)
 
     def probabilities(self, evidence: Evidence) -> Floats:
         """(n_clips, n_actions), given that each clip shows one of the actions."""

@@ -8,8 +8,7 @@ from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.arrays import Floats, Ints, unit
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.models.base import Decoded, Scores, Training
-from roweisposes_cli.models.summary import summaries
-from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.models.summary import regression, summaries
 from roweisposes_cli.sequence.decode import Chains, best_paths, log_likelihoods
 from roweisposes_cli.subspace.regression import Regression
 from roweisposes_cli.subspace.space import PoseSpace
@@ -38,13 +37,7 @@ class SoftModel(NamedTuple):
         perfect = config.features.frames * np.average(on_means, axis=1, weights=counts)
         floor = float(np.finfo(perfect.dtype).eps * np.abs(perfect).max(initial=1e-20))
         directions = unit(np.einsum("ap,apf->af", counts, scatter.means.reshape(*counts.shape, -1)))
-        summary = None
-        if config.sequence.summary:
-            _, action = numbered(description.clips.action[clips])
-            summary = description.memo.get(
-                ("regression", clips.tobytes()),
-                lambda: Regression.fit(summaries(description, clips), action),
-            )
+        summary = regression(description, clips) if config.sequence.summary else None
         weights, biases = space.closeness_weights()
         return cls(weights, biases, np.maximum(perfect, floor), scatter.center, directions, summary)
 
@@ -57,7 +50,7 @@ class SoftModel(NamedTuple):
         scores, guessed = paths.astype(np.float64) / self.perfect.mean(), np.zeros(len(clips), bool)
         if self.summary is None:
             return Scores(PERFECT_SCORE * scores, self._familiarity(paths, frames), guessed)
-        shares, weight = self.summary(summaries(description, clips)), config.sequence.summary
+        shares, weight = self.summary(summaries(description)[clips]), config.sequence.summary
         scores += weight * shares
         # A known clip gets a share near 1 for its action, and near 0 for each of the others.
         shares[np.arange(len(clips)), scores.argmax(axis=1)] -= 1

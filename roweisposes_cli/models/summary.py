@@ -1,16 +1,30 @@
 """A clip as a whole: statistics of its frames, which a frame-by-frame HMM cannot see."""
 
+from functools import partial
+
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, blocks
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, second_moment
 from roweisposes_cli.features.description import Description
+from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.subspace.regression import Regression
 
 STATISTICS = 5
 
 
-def summaries(description: Description, clips: Ints) -> Floats:
-    """(len(clips), STATISTICS * n_features). Each clip's are computed once for all folds."""
-    return description.memo.get("summaries", lambda: _summarise(description.by_clip))[clips]
+def summaries(description: Description) -> Floats:
+    """(n_clips, STATISTICS * n_features), computed once for all folds."""
+    return description.memo.get("summaries", lambda: _summarise(description.by_clip))
+
+
+def regression(description: Description, clips: Ints) -> Regression:
+    """From the summaries of some clips to their actions. A sweep's cells share it."""
+    vectors, (_, action) = summaries(description), numbered(description.clips.action[clips])
+    moment = partial(
+        description.sum_by_groups, "summary moment", clips, partial(second_moment, vectors)
+    )
+    fit = partial(Regression.fit, vectors, clips, action, moment)
+    return description.memo.get(("regression", clips.tobytes()), fit)
 
 
 def _summarise(clips: Floats) -> Floats:

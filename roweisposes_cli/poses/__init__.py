@@ -3,7 +3,7 @@
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Ints, Texts, in_order
+from roweisposes_cli.core.arrays import Ints, Texts, in_order, second_moment
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.clips import PoseLabels
 from roweisposes_cli.features.description import Description
@@ -49,10 +49,10 @@ def _cut(description: Description, clips: Ints, config: Config) -> phases.Cut:
 
 
 def _from_phases(description: Description, train: Ints, config: Config) -> Labelled:
-    cut, moment = _cut(description, train, config), description.moment_of_clips(train)
+    cut, moment = _cut(description, train, config), description.moment(train)
     ordered = np.sort(cut.rows)
     if len(twice := ordered[1:][np.diff(ordered) == 0]):  # a frame in two spans counts for both
-        moment += description.moment_of_rows(twice)
+        moment += second_moment(description.values, twice)
     training = phases.Realignment(description.values, cut, config.poses.phases, moment)
     return training.labelled(config.sequence.realign)
 

@@ -12,11 +12,10 @@ from roweisposes_cli.features import FeatureKind
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.models.confidence import Evidence
 from roweisposes_cli.models.soft import PERFECT_SCORE
-from roweisposes_cli.models.summary import summaries
+from roweisposes_cli.models.summary import regression, summaries
 from roweisposes_cli.poses import cycles
 from roweisposes_cli.poses.counter import Counter
 from roweisposes_cli.poses.labels import numbered
-from roweisposes_cli.subspace.regression import Regression
 
 SEVERAL_ACTIONS = "it holds several actions in turn; `spot` finds each, with a -c live model"
 
@@ -151,6 +150,9 @@ def _told_apart(pieces: Description, pair: Ints, source: Ints) -> bool:
             return False
     right = np.empty(len(pair), dtype=bool)
     for test in (half, ~half):
-        regression = Regression.fit(summaries(pieces, pair[~test]), action[~test])
-        right[test] = regression(summaries(pieces, pair[test])).argmax(axis=1) == action[test]
+        trained = pair[~test]
+        named = regression(pieces, trained)(summaries(pieces)[pair[test]]).argmax(axis=1)
+        right[test] = (
+            numbered(pieces.clips.action[trained])[0][named] == pieces.clips.action[pair[test]]
+        )
     return bool(np.mean([right[action == own].mean() for own in (0, 1)]) >= TWIN_ACCURACY)

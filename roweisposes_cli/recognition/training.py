@@ -7,12 +7,12 @@ import numpy as np
 
 from roweisposes_cli import poses
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Floats, Ints, blocks, in_order
+from roweisposes_cli.core.arrays import ROWS_AT_ONCE, Floats, Ints, blocks, in_order
 from roweisposes_cli.core.errors import UserError, listing, suggestion
 from roweisposes_cli.core.resources import one_blas_thread
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.features.copies import with_copies
-from roweisposes_cli.features.description import ROWS_AT_ONCE, Description
+from roweisposes_cli.features.description import Description
 from roweisposes_cli.models import MODELS
 from roweisposes_cli.models.base import Training
 from roweisposes_cli.models.confidence import Calibration, Limits
@@ -27,7 +27,7 @@ from roweisposes_cli.recognition.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
 # More held-out clips than these would cost time and change next to nothing.
-ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 150, 2000
+ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 150, 500
 HELD_OUT_COPIES = 3
 # Clips without subjects are taken to be one person's, unless there are this many.
 MANY_CLIPS = 150

@@ -1,5 +1,6 @@
 """The least-squares form of a discriminant, for vectors with more numbers than examples."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,31 +20,37 @@ class Regression(NamedTuple):
     biases: Floats  # (n_classes,)
 
     @classmethod
-    def fit(cls, vectors: Floats, classes: Ints) -> Self:
-        """Ridge regression on (n, n_features) float32 `vectors`, which it overwrites.
+    def fit(cls, vectors: Floats, rows: Ints, classes: Ints, moment: Callable[[], Floats]) -> Self:
+        """Ridge regression on some `rows` of (n, n_features) `vectors`, of these `classes`.
 
         Each number is first divided by its spread within classes, and weighted by how well it
-        tells them apart on its own.
+        tells them apart on its own. `moment` gives the rows' sum of `x x'`, if that is needed.
         """
         counts = np.bincount(classes).astype(np.float32)
-        center = vectors.mean(axis=0)
-        vectors -= center
-        sums = class_sums(vectors, classes, len(counts))
-        total = np.einsum("nf,nf->f", vectors, vectors) + 1e-20
-        between = (1 / counts) @ np.square(sums)
-        within = np.maximum(total - between, 0)
-        floor = VARIANCE_FLOOR * max(within.mean(), 1e-2 * total.mean())
-        scales = np.sqrt(between / total / (within + floor))
-        vectors *= scales
-        ridge = RIDGE * float(total @ np.square(scales)) / len(vectors) + 1e-20
-        shares = counts / len(vectors)
-        weights: Floats
-        # Of the two equivalent systems, solve the smaller.
-        if len(vectors) < vectors.shape[1]:
-            targets = np.eye(len(counts), dtype=np.float32)[classes] - shares
-            weights = vectors.T @ ridge_solver(vectors @ vectors.T, ridge)(targets)
+        sums = class_sums(vectors, classes, len(counts), rows)
+        shares, center = counts / len(rows), sums.sum(axis=0) / len(rows)
+        sums -= np.outer(counts, center)
+        # Of two equivalent systems, one for each row or for each number, the smaller is solved.
+        if by_row := len(rows) < vectors.shape[1]:
+            centred = vectors[rows]
+            centred -= center
+            total = np.einsum("nf,nf->f", centred, centred) + 1e-20
         else:
-            weights = ridge_solver(vectors.T @ vectors, ridge)((sums * scales).T)
+            scatter = moment()
+            scatter -= np.outer(len(rows) * center, center)
+            total = np.maximum(scatter.diagonal(), 1e-20)
+        between = np.minimum((1 / counts) @ np.square(sums), total)
+        floor = VARIANCE_FLOOR * max((total - between).mean(), 1e-2 * total.mean())
+        scales = np.sqrt(between / total / (total - between + floor))
+        ridge = RIDGE * float(total @ np.square(scales)) / len(rows) + 1e-20
+        weights: Floats
+        if by_row:
+            centred *= scales
+            targets = np.eye(len(counts), dtype=np.float32)[classes] - shares
+            weights = centred.T @ ridge_solver(centred @ centred.T, ridge)(targets)
+        else:
+            scatter *= np.outer(scales, scales)
+            weights = ridge_solver(scatter, ridge)((sums * scales).T)
         weights = weights * scales[:, None]
         return cls(weights, shares - center @ weights)
 

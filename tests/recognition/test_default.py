@@ -82,7 +82,7 @@ def test_working_in_small_blocks_gives_the_same_model(
     clips, configure, model, strangers, monkeypatch
 ):
     monkeypatch.setattr("roweisposes_cli.features.motion.ROWS_IN_CACHE", 1)
-    monkeypatch.setattr("roweisposes_cli.features.description.ROWS_AT_ONCE", 50)
+    monkeypatch.setattr("roweisposes_cli.core.arrays.ROWS_AT_ONCE", 50)
     again = train(clips, configure()).predict(strangers)
     np.testing.assert_allclose(again.familiarity, model.predict(strangers).familiarity, atol=1e-2)
 
