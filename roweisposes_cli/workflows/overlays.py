@@ -36,10 +36,10 @@ class Overlay:
             if action is None:
                 captions.append(Caption(f"none of these: {answer['reason']}", None, start, end))
                 continue
-            # The action is named from the start, and the count rises as each repetition ends.
-            ends = [start + last for _, last in answer.get("spans") or ()]
-            for count, since in enumerate([start, *ends]):
-                shown = count if ends else None
+            # The action is named from the start, and the count rises as each repetition begins.
+            begins = [start + first for first, _ in answer.get("spans") or ()]
+            for count, since in enumerate([start, *begins]):
+                shown = count if begins else None
                 captions.append(Caption(action, answer["confidence"], since, end, shown))
         self._write(captions)
 
