@@ -59,7 +59,8 @@ class Painter:
         pen = ImageDraw.Draw(picture, "RGBA")
         unit = max(picture.size) // 32  # the size of the letters, and the measure of all else
         self._skeleton(pen, time, picture.width / self._landmarks.size[0], unit)
-        self._caption(pen, time, picture.width, unit)
+        # A caption that lasts to the last analysed frame also holds for those after it.
+        self._caption(pen, min(time, float(self._landmarks.times[-1])), picture.width, unit)
         if self._timeline:
             self._strip = self._strip or self._whole_timeline(picture.width, unit * 2 // 3)
             top, now = picture.height - self._strip.height, self._column(time, picture.width)
