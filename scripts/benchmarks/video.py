@@ -1,9 +1,10 @@
-"""Landmarks from videos, beside MediaPipe's: how close they are, and what they cost.
+"""Actions from videos, and their landmarks beside MediaPipe's: how close, and at what cost.
 
 The cost needs $MEDIAPIPE_PYTHON, the interpreter of an environment with mediapipe==0.10.21. It
 must be that version, as later ones send usage metrics to Google.
 """
 
+import json
 import os
 import subprocess
 import tempfile
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import av
 import numpy as np
-from harness import cpu_timed, present, table
+import pandas as pd
+from harness import cpu_timed, present, roweisposes, table
 
 from roweisposes_cli.data.downloads import data_folder
 from roweisposes_cli.video.decoding import duration, read_frames
@@ -20,6 +22,13 @@ from roweisposes_cli.video.landmarks import Landmarks
 
 VIDEOS = data_folder() / "videos"
 EVERY = 6  # Every sixth video is timed.
+# Weizmann's cycles for subjects p1 to p9, to the nearest half; model-labelled from strips of frames.
+CYCLES = {
+    "bend": [1, 1, 1, 1, 1, 1, 1, 1, 1],
+    "jack": [4, 4, 2, 5, 2.5, 2, 1.5, 2, 3],
+    "wave1": [2, 2, 2, 2, 3.5, 2, 4, 2, 3],
+    "wave2": [2, 2, 2, 2.5, 3.5, 2, 2, 2, 3],
+}
 MEDIAPIPE = """
 import importlib.metadata, sys, time
 if importlib.metadata.version("mediapipe") != "0.10.21":
@@ -33,6 +42,21 @@ for path in sys.argv[1:]:
             pose.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
 print(time.process_time() - start)
 """
+
+
+def recognition(out: Path) -> None:
+    """Weizmann through the command line, leaving one person out."""
+    rows = []
+    for seed in range(3):
+        reading = [VIDEOS / "weizmann", "--pattern", "{action}/{subject}_{trial}.mp4"]
+        roweisposes("run", *reading, "--set", f"seed={seed}", "-o", out, "--no-report")
+        answers = pd.read_parquet(out / "predictions.parquet")
+        cycles = [CYCLES[row.action][int(row.subject[1:]) - 1] for row in answers.itertuples()]
+        miss = (answers.repetitions - cycles).abs()
+        turned_away = json.loads((out / "metrics.json").read_text())["turned_away"]
+        right = (answers.predicted == answers.action).sum()
+        rows.append([seed, len(answers), right, turned_away, sum(miss <= 0.5), sum(miss <= 1)])
+    table(["seed", "videos", "named rightly", "turned away", "counted rightly", "within one"], rows)
 
 
 def compared(path: Path, ours: Landmarks, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,6 +129,8 @@ def cost(paths: list[Path], python: str, scratch: Path) -> None:
 def main() -> None:
     if not present("videos", "blazepose"):
         return
+    with tempfile.TemporaryDirectory() as scratch:
+        recognition(Path(scratch))
     sets = {name: sorted((VIDEOS / name).rglob("*.mp4")) for name in ("weizmann", "home")}
     agreement(sets)
     if python := os.environ.get("MEDIAPIPE_PYTHON"):
