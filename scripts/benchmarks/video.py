@@ -22,7 +22,7 @@ from roweisposes_cli.video.landmarks import Landmarks
 
 VIDEOS = data_folder() / "videos"
 EVERY = 6  # Every sixth video is timed.
-# Weizmann's cycles for subjects p1 to p9, to the nearest half; model-labelled from strips of frames.
+# Weizmann's cycles for p1 to p9, to the nearest half; model-labelled from strips of frames.
 CYCLES = {
     "bend": [1, 1, 1, 1, 1, 1, 1, 1, 1],
     "jack": [4, 4, 2, 5, 2.5, 2, 1.5, 2, 3],
