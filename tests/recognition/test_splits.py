@@ -54,3 +54,31 @@ def test_identical_clips_may_not_be_on_both_sides(clips):
     assert len(make_split(twins, "loso", 0).folds) == 4
     with pytest.raises(UserError, match="bow/s1_1 = bow/s1_1"):
         make_split(replace(twins, subject=np.append(clips.subject, "s2")), "loso", 0)
+
+
+def held_out(clips, how):
+    return [fold.test.tolist() for fold in make_split(clips, how, 0).folds]
+
+
+def test_any_label_can_give_the_folds(clips):
+    viewed = replace(clips[:4], labels={"view": np.array(["front", "left side", "front", "back"])})
+    assert held_out(viewed, "view") == [[3], [0, 2], [1]]
+    assert held_out(viewed, "view=left side") == [[1]]
+    assert "same people" in make_split(viewed, "view", 0).protocol
+    with pytest.raises(UserError, match=r"no label veiw\. Did you mean view"):
+        make_split(viewed, "veiw", 0)
+
+
+def test_a_data_sets_own_folds_are_the_default_and_may_overlap(clips):
+    own = replace(clips[:4], labels={"tested_in": np.array(["1 2", "", "2", "10"])})
+    assert held_out(own, "auto") == [[0], [0, 2], [3]]
+
+
+def test_many_subjects_are_grouped_by_default_and_the_output_says_so(clips):
+    crowd = replace(clips, subject=(np.arange(48) // 2).astype(str))
+    split = make_split(crowd, "auto", 0)
+    assert (len(split.folds), split.protocol) == (10, "24 subjects grouped into 10 folds")
+    assert not any(
+        set(crowd.subject[train]) & set(crowd.subject[test]) for train, test in split.folds
+    )
+    assert len(make_split(crowd, "loso", 0).folds) == 24
