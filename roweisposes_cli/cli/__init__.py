@@ -10,12 +10,12 @@ from typing import Any
 import click
 
 from roweisposes_cli import __version__
-from roweisposes_cli.cli import recognise, research, stages
+from roweisposes_cli.cli import live, recognise, research, stages
 from roweisposes_cli.core.errors import UserError, log
 
 _SECTIONS = {
     "From recordings to a recogniser": [stages.demo, stages.run, recognise.predict, stages.inspect],
-    "Uncut recordings and live streams (train with -c live)": [recognise.spot, recognise.stream],
+    "Uncut recordings and live streams (train with -c live)": [live.spot, live.stream],
     "The stages, one at a time": [
         stages.ingest,
         stages.preprocess,

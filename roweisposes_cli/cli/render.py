@@ -69,24 +69,6 @@ def answers(rows: list[Value]) -> str:
     return table + (f"\n\n{counted(guesses, 'prediction')} guessed." if guesses else "")
 
 
-def events(rows: list[Value]) -> str:
-    names = ["clip", "action", *(["group"] if any(row["group"] for row in rows) else [])]
-    cells = [
-        [
-            *(row[name] or "" for name in names),
-            f"{row['start']:.2f}",
-            f"{row['end']:.2f}",
-            percent(row["confidence"], 0),
-        ]
-        for row in rows
-    ]
-    return (
-        as_text([[*names, "start", "end", "confidence"], *cells], len(names))
-        if rows
-        else "No events."
-    )
-
-
 def sweep(summary: Value) -> str:
     metric, cells = summary["metric"], summary["cells"]
     columns = {

@@ -22,7 +22,7 @@ _HEAD_BYTES = 4096
 _TABLES = {
     "answers": "clip,predicted,confidence,runner_up,runner_up_confidence,familiarity"
     "(,guessed)?(,reason)?(,repetitions,spans)?",
-    "events": "clip,action,group,start,end,confidence,emitted",
+    "events": "clip,action,group,start,end,confidence,emitted(,count)?",
     "template": "number,group,clip,frame,pose,action,subject",
     "table": "dataset,(method,r1,r2,published,replica,ours,replica_guesses"
     "|table,row,column,published,ours),authors_data",

@@ -1,215 +1,225 @@
 """Causal features: the posture now, and how it has been changing on several time scales."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from math import hypot
+from itertools import permutations
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Floats, offsets_of
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, norms, offsets_of
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.data.anatomy import SIDES, other_side
-from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.features.description import Description
-from roweisposes_cli.features.lift import Lift, Mirroring
-from roweisposes_cli.preprocess.causal import RATE, Tracker
+from roweisposes_cli.features.description import Description, Ticks
+from roweisposes_cli.features.lift import Lift
+from roweisposes_cli.features.links import Links, compressed
+from roweisposes_cli.features.motion import Axes
+from roweisposes_cli.preprocess.align import turned
+from roweisposes_cli.preprocess.causal import RATE, sightings
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.rig import Rig
 
-# Counts are in ticks. A moment is judged this much later, once its outcome has begun to show.
-AHEAD = 5
-# Training recordings stand still this long at both ends, so trimmed clips have a background too.
-STILL = 15
-# Memories of the moving averages. The differences between neighbours describe motion.
-MEMORIES = (3, 8, 24, 72)
-ROOT_MEMORY, ENERGY_MEMORY, SIZE_MEMORY = 4, 8, 150
-# Changes beyond this size grow as their square root, so small motions count and glitches less.
-KNEE = 0.03
-# Weights beside 1 for a line's rise. Facing is unreliable when someone turns side-on.
-FACING_WEIGHT, LENGTH_WEIGHT, TRAVEL_WEIGHT, MOTION_WEIGHT, ENERGY_WEIGHT = 0.2, 0.6, 7.0, 0.8, 3.0
-# In limb lengths: a longer line is a glitch and is ignored; a larger step of the root is capped.
-LONGEST, FASTEST = 5.0, 1.8
-LINES_PER_WAVE, FREQUENCY = 2, 4.0
-
-# A tick's features are (_KINDS, _NUMBERS, lines + 1), where the root's step is the last line.
-# The kinds are the posture, its change on each time scale, and the energy of the quickest change.
-_KINDS = len(MEMORIES) + 2
-# The numbers are a line's direction (up, to the right and back) and its length.
-_NUMBERS = 4
-
-
-def _each_side(*lines: tuple[str, str]) -> list[tuple[str, str]]:
-    return [(start.format(side), end.format(side)) for start, end in lines for side in SIDES]
-
-
-# The limbs are rigid, and give the body's size.
-_LIMBS = _each_side(("{}_shoulder", "{}_elbow"), ("{}_elbow", "{}_wrist"), ("root", "{}_knee"))
-_OTHERS = [
-    *_each_side(*((start, "{}_wrist") for start in ("{}_shoulder", "root", "head", "{}_ankle"))),
-    *_each_side(("root", "{}_ankle")),
-    *((f"right_{joint}", f"left_{joint}") for joint in ("wrist", "elbow", "knee", "ankle")),
-    ("root", "head"),
-]
-_ACROSS = [("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")]
-
-
-class _Lines(NamedTuple):
-    matrix: Floats  # from joints to the lines, then the root, then the body's left-to-right
-    limbs: int
-    twins: Floats  # from the lines and the root to their mirror images; -1 turns a line round
-
-
-class Describer:
-    """Takes one person's ticks in turn. The root is the first joint."""
-
-    def __init__(self, joints: tuple[str, ...], *, flat: bool) -> None:
-        self._lines, self._flat = _lines_of(joints), flat
-        self._count, self._size = 0, 0.0
-        self._posture = np.zeros((_NUMBERS, len(self._lines.twins)), np.float32)
-        self._changes = np.zeros((_KINDS - 1, self._posture.size), np.float32)
-        self._gains = 1 / np.array([1, *MEMORIES], np.float32)[:, None]
-        self._weights = np.array([MOTION_WEIGHT] * len(MEMORIES) + [ENERGY_WEIGHT], np.float32)
-
-    def push(self, joints: Floats) -> Floats:
-        self._measure(joints)
-        posture, changes = self._posture.ravel(), self._changes
-        if self._count == 1:
-            self._averages = np.tile(posture, (len(self._gains), 1))
-        self._averages += self._gains * (posture - self._averages)
-        np.subtract(self._averages[:-1], self._averages[1:], out=changes[:-1])
-        changes[-1] += (np.abs(changes[0]) - changes[-1]) / ENERGY_MEMORY
-        compressed = changes * self._weights[:, None] / np.sqrt(np.abs(changes) + KNEE)
-        return np.concatenate([posture, compressed.ravel()])
-
-    def _measure(self, joints: Floats) -> None:
-        rows = self._lines.matrix @ joints
-        if not self._count:
-            self._smooth = rows[-2:].copy()
-        self._count += 1
-        self._smooth += (rows[-2:] - self._smooth) / ROOT_MEMORY
-        rows[-2] -= self._smooth[0]
-        x, rise, z = rows[:-1].T
-        along_floor = x + 1j * z
-        run = np.abs(along_floor)
-        length = np.hypot(run, rise)
-        limbs = sorted(length[: self._lines.limbs].tolist())
-        self._size += (limbs[len(limbs) // 2] - self._size) / min(self._count, SIZE_MEMORY)
-        size = self._size or 1.0
-
-        right_x, _, right_z = self._smooth[1].tolist()
-        facing = 1 if self._flat else complex(right_x, -right_z) / (hypot(right_x, right_z) or 1)
-        turned = along_floor * (FACING_WEIGHT * facing)
-        numbers = np.array([rise, turned.real, turned.imag, length * (LENGTH_WEIGHT / size)])
-        # The root's step keeps its size in every number, and its length is that along the floor.
-        length[-1] = max(size, length[-1] / FASTEST) / TRAVEL_WEIGHT
-        numbers[:-1] /= length + 1e-9 * size
-        numbers[-1, -1] = run[-1] / length[-1]
-        np.copyto(self._posture, numbers, where=length < LONGEST * size)
-
-
-def movement(features: Floats) -> Floats:
-    """How much the body moves at each tick, on a time scale that jitter hardly reaches."""
-    width = features.shape[-1] // _KINDS
-    change = features[..., 2 * width : 3 * width]
-    return np.asarray((change * change).sum(axis=-1))
-
-
-def frequencies(
-    joints: tuple[str, ...], count: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Random frequencies (kinds, numbers, lines + 1, count), and those for the mirror image.
-
-    A wave sees only a few lines, so what the rest of the body does cannot throw it off.
-    """
-    twins = _lines_of(joints).twins
-    lines = rng.random((len(twins) - 1, count)).argsort(axis=0) < LINES_PER_WAVE
-    seen = np.vstack([lines, np.arange(count) % 2])
-    weights = rng.normal(0, FREQUENCY, (_KINDS, _NUMBERS, *seen.shape)) * seen
-    weights /= np.sqrt(_KINDS * _NUMBERS * (LINES_PER_WAVE + seen[-1] / 2))
-    mirror = np.array([twins, -twins, twins, abs(twins)])
-    # The last kind, energy, has no sign.
-    return weights, np.concatenate([mirror @ weights[:-1], abs(mirror) @ weights[-1:]])
+FREQUENCY = 0.38  # of the random Fourier features, at a bandwidth of 1
+SIDED_SHARE = 0.3  # of them tell left from right
+PATH_SHARE = 0.2  # the root's step fills this many of the lift's blocks for each link
+# Without bones, a body's size is this share of its median link, which is about a bone's length.
+LINK_SHARE = 0.45
+# Training recordings stand still for so many ticks at both ends, so that trimmed clips have a
+# background too.
+STILL_TICKS = 15
+TICKS_AT_ONCE = 256
 
 
 class CausalMotion(NamedTuple):
-    """A tick's numbers, followed by random Fourier features of them."""
+    """Each link has four numbers, its direction and its length; the root's step is one more link.
 
+    A tick has those numbers, their change on each time scale, and the energy of the quickest
+    change. Memories are counted in ticks, and lengths in body sizes.
+    """
+
+    links: Links
+    sizing: Links  # a body's size is `size_share` of their median length
+    size_share: float
+    root: Floats  # (n_points,): the weights of the points in the root
+    across: Floats  # (n_points,): in the line from the body's left to its right, or all 0
+    people: int
     lift: Lift | None
+    path_blocks: int  # how many times the lift sees the root's step
+    keeps_numbers: bool  # whether the numbers are features themselves, before the lifted ones
+    rate: int = RATE
+    ahead: int = 5  # a moment is judged so many ticks later, once its outcome has begun to show
+    # Of the moving averages. The differences between neighbouring ones describe motion.
+    memories: Floats = np.array([3, 8, 24, 72], np.float32)
+    root_memory: float = 4
+    energy_memory: float = 8
+    size_memory: float = 150
+    knee: float = 0.04  # see `compressed`
+    # Of a direction's x, y and z, and of a length. Facing is unsure when someone turns side-on.
+    weights: Floats = np.array([0.2, 1, 0.2, 0.5], np.float32)
+    # Of each change, and then of the energy.
+    change_weights: Floats = np.array([0.8, 0.8, 0.8, 0.8, 3], np.float32)
+    # Movement is the second quickest change, less this share of the quickest, where jitter shows.
+    jitter_share: float = 0.25
+    travel_weight: float = 7.0
+    softness: float = 0.25  # a link this short has half a direction: shorter ones are mostly noise
+    longest: float = 15.0  # longer links, and longer steps of the root, are a tracker's glitches
+    longest_step: float = 1.8
 
     @classmethod
     def draw(cls, rig: Rig, config: Config) -> Self:
-        rng, count = np.random.default_rng(config.seed), -(-config.features.lift // 2)
-        if not count:
-            return cls(None)
-        both = np.concatenate(frequencies(rig.joints, count, rng), axis=-1).reshape(-1, 2 * count)
-        phases = np.tile(rng.uniform(0, 2 * np.pi, count), 2)
-        return cls(Lift.dense(both / config.features.bandwidth, phases, Mirroring(count)))
+        settings, rng = config.features, np.random.default_rng(config.seed)
+        skeleton, count = rig.skeleton, len(rig.joints)
+        links = Links.choose(skeleton, rng)
+        bones = skeleton.bones if rig.sizing else ()
+        own = [line for line in zip(links.starts, links.ends, strict=True) if max(line) < count]
+        sizing = Links.between(bones or own or [(0, 1)], skeleton)
+        root = np.zeros(len(skeleton.names))
+        root[: 1 if rig.root else count] = 1
+        path_blocks, lift = max(1, round(PATH_SHARE * len(links.twins))), None
+        if settings.lift:
+            twins, signs = links.mirrored_with_path(path_blocks)
+            changes = len(cls._field_defaults["memories"])
+            signs = np.hstack([*[signs] * (1 + changes), np.abs(signs)])
+            sided, frequency = int(SIDED_SHARE * settings.lift), FREQUENCY / settings.bandwidth
+            lift = Lift.of_links(twins, signs, settings.lift, sided, frequency, rng)
+        share, across = 1 if bones else LINK_SHARE, Axes.of(skeleton, 1).across
+        return cls(
+            links, sizing, share, root / root.sum(), across, rig.people, lift, path_blocks, not lift
+        )
 
     def describe(self, features: Features) -> Description:
-        numbers, seconds = zip(*map(describe_recording, features), strict=True)
-        frames = (
-            np.rint(np.interp(np.nan_to_num(judged), clip.times, np.arange(len(clip.times))))
-            for judged, clip in zip(seconds, features, strict=True)
-        )
-        parts = zip(map(self.lifted, numbers), (each.astype(int) for each in frames), strict=True)
-        description = Description.gather(features, offsets_of(list(map(len, numbers))), parts)
-        return replace(description, seconds=np.concatenate(seconds))
+        """A row for each tick in which someone is seen, and for the stillness added at the ends."""
+        recordings = [self._padded(clip) for clip in features]
+        seconds = [np.concatenate([judged for _, judged in own]) for own in recordings]
+        movements = []
 
-    def lifted(self, numbers: Floats) -> Floats:
-        """(n_ticks, n_numbers) to (n_ticks, n_features)."""
-        return np.hstack([numbers, self.lift(numbers.T).T]) if self.lift else numbers
+        def parts() -> Iterator[tuple[Floats, Ints]]:
+            for clip, own in zip(features, recordings, strict=True):
+                for ticks, judged in own:
+                    describer = Describer(self, flat=features.coordinates == "2d")
+                    frames = np.interp(np.nan_to_num(judged), clip.times, range(len(clip.times)))
+                    for block in blocks(len(ticks), TICKS_AT_ONCE):
+                        values, movement = describer(ticks[block])
+                        movements.append(movement)
+                        yield values, np.rint(frames[block]).astype(int)
 
+        description = Description.gather(features, offsets_of(list(map(len, seconds))), parts())
+        return replace(description, ticks=Ticks(*map(np.concatenate, (seconds, movements))))
 
-def numbers_in(description: Description) -> Floats:
-    """(n_rows, n_numbers): the part of a causal description from before the lift."""
-    return description.values[
-        :, : _KINDS * _NUMBERS * len(_lines_of(description.clips.joints).twins)
-    ]
-
-
-def describe_recording(clip: Clips) -> tuple[Floats, Floats]:
-    """A row for each tick, and the time that it judges: NaN in the stillness added at the ends."""
-    rows: list[Floats] = []
-    times: list[Floats] = []
-    for found_at, ticks in _sightings(clip):
-        describer = Describer(clip.joints, flat=clip.coordinates == "2d")
-        rows += map(describer.push, [*ticks[:1] * STILL, *ticks, *ticks[-1:] * STILL])
-        judged = found_at + np.arange(len(ticks)) / RATE
-        times.append(np.pad(judged, (STILL + AHEAD, STILL - AHEAD), constant_values=np.nan))
-    if not rows:
-        raise UserError(f"No frame of {clip.name[0]} shows most of a body. Leave that clip out.")
-    return np.array(rows), np.concatenate(times)
-
-
-def _sightings(clip: Clips) -> list[tuple[float, list[Floats]]]:
-    """When the person was found, and the ticks until they were lost, each time."""
-    tracker = Tracker(clip.joints, clip.joints)
-    sightings: list[tuple[float, list[Floats]]] = []
-    for time, frame in zip(clip.times.tolist(), clip.frames, strict=True):
-        _, found, ticks = tracker.push(time, frame)
-        if found:
-            sightings.append((time, []))
-        if ticks:
-            sightings[-1][1].extend(ticks)
-    return sightings
+    def _padded(self, clip: Features) -> list[tuple[Floats, Floats]]:
+        """Each sighting's ticks, and the time that each judges: NaN in the added stillness."""
+        padded: list[tuple[Floats, Floats]] = []
+        for found_at, ticks in sightings(clip, self.rate):
+            judged = found_at + np.arange(len(ticks)) / self.rate
+            margins = (STILL_TICKS + self.ahead, STILL_TICKS - self.ahead)
+            still = np.arange(-STILL_TICKS, len(ticks) + STILL_TICKS)
+            padded.append(
+                (
+                    ticks.take(still, axis=0, mode="clip"),
+                    np.pad(judged, margins, constant_values=np.nan),
+                )
+            )
+        if not padded:
+            raise UserError(f"No frame of {clip.name[0]} shows enough of a body. Leave it out.")
+        return padded
 
 
-@cache
-def _lines_of(joints: tuple[str, ...]) -> _Lines:
-    row = dict(zip(joints, np.eye(len(joints)), strict=True))
-    row["root"] = row[joints[0]]
-    limbs, others, across = (
-        [(start, end) for start, end in lines if start in row and end in row]
-        for lines in (_LIMBS, _OTHERS, _ACROSS)
-    )
-    if not limbs:
-        raise UserError("Live recognition needs an arm or a thigh among preprocess.joints.")
-    lines = limbs + others
-    rightward = sum((row[end] - row[start] for start, end in across), np.zeros(len(joints)))
-    matrix = [*(row[end] - row[start] for start, end in lines), row["root"], rightward]
-    twins = np.eye(len(lines) + 1)
-    mirrored = [tuple(map(other_side, line)) for line in lines]
-    twins[:-1, :-1] = [[(a == b) - (a == b[::-1]) for a in lines] for b in mirrored]
-    return _Lines(np.array(matrix), len(limbs), twins)
+class Describer:
+    """Describes the ticks of one sighting in turn, any number of them at a time."""
+
+    def __init__(self, recipe: CausalMotion, *, flat: bool) -> None:
+        self._recipe = recipe
+        points = np.eye(len(recipe.root)).reshape(recipe.people, -1, len(recipe.root))
+        # Each order of the people is described, and the features are added up, so that it does
+        # not matter who is listed first.
+        self._courses = [
+            _Course(recipe, np.concatenate(order), flat=flat) for order in permutations(points)
+        ]
+        links, kinds = len(recipe.links.twins), len(recipe.memories) + 2
+        places = np.arange(kinds * (links + 1) * 4).reshape(kinds, links + 1, 4).swapaxes(0, 1)
+        self._by_block = places[np.arange(links + recipe.path_blocks).clip(max=links)].ravel()
+
+    def __call__(self, ticks: Floats) -> tuple[Floats, Floats]:
+        """(n_ticks, n_points, 3) to (n_ticks, n_features), and (n_ticks,) amounts of movement."""
+        features, movement = self._described(self._courses[0](ticks))
+        for course in self._courses[1:]:
+            other = self._described(course(ticks))
+            features, movement = features + other[0], movement + other[1]
+        return features, movement
+
+    def _described(self, numbers: Floats) -> tuple[Floats, Floats]:
+        quickest, second = np.einsum("tkn,tkn->kt", numbers[:, 1:3], numbers[:, 1:3])
+        movement = second - self._recipe.jitter_share * quickest
+        numbers, lift = numbers.reshape(len(numbers), -1), self._recipe.lift
+        if not lift:
+            return numbers, movement
+        lifted = lift(numbers.T.take(self._by_block, axis=0)).T
+        return np.hstack([numbers, lifted]) if self._recipe.keeps_numbers else lifted, movement
+
+
+class _Course:
+    """The numbers of each tick, for one order of the people."""
+
+    def __init__(self, recipe: CausalMotion, points: Floats, *, flat: bool) -> None:
+        """points: (n_points, n_points), which puts a tick's points in that order."""
+        self._recipe, self._bones = recipe, len(recipe.sizing.twins)
+        across = recipe.across * (not flat)  # a flat picture cannot be turned
+        lines = (recipe.sizing.vectors(points), recipe.links.vectors(points))
+        self._lines = np.vstack([*lines, recipe.root @ points, across @ points])
+        self._root_and_facing = _MovingAverage(recipe.root_memory)
+        self._size = _MovingAverage(recipe.size_memory, plain_at_first=True)
+        self._postures = _MovingAverage(np.append(np.float32(1), recipe.memories)[:, None])
+        self._energy = _MovingAverage(recipe.energy_memory)
+
+    def __call__(self, ticks: Floats) -> Floats:
+        """(n_ticks, n_points, 3) to (n_ticks, n_kinds, 4 * (n_links + 1))."""
+        recipe, posture = self._recipe, self._posture(ticks)
+        averages = self._postures(posture[:, None].repeat(len(recipe.memories) + 1, axis=1))
+        changes = np.empty_like(averages)
+        np.subtract(averages[:, :-1], averages[:, 1:], out=changes[:, :-1])
+        changes[:, -1] = self._energy(np.abs(changes[:, 0]))
+        # Each number is compressed on its own, as a vector of one.
+        changes = compressed(changes.reshape(1, 1, -1), recipe.knee).reshape(changes.shape)
+        changes *= recipe.change_weights[:, None]
+        return np.concatenate([posture[:, None], changes], axis=1)
+
+    def _posture(self, ticks: Floats) -> Floats:
+        recipe, bones = self._recipe, self._bones
+        vectors = self._lines @ ticks
+        smooth = self._root_and_facing(vectors[:, -2:])
+        vectors[:, -2] -= smooth[:, 0]
+        lengths = norms(vectors)
+        lengths[:, :bones].sort()
+        size = recipe.size_share * self._size(lengths[:, bones // 2])[:, None] + 1e-30
+        vectors, lengths = turned(vectors[:, bones:-1], smooth[:, 1]), lengths[:, bones:-1] / size
+        divisors = lengths + recipe.softness
+        # The root's step keeps its size, and its length is that along the floor.
+        divisors[:, -1] = np.maximum(1, lengths[:, -1] / recipe.longest_step) / recipe.travel_weight
+        numbers = np.empty((*lengths.shape, 4), np.float32)
+        numbers[..., :3] = vectors / (divisors * size)[..., None]
+        numbers[..., 3] = np.minimum(lengths, recipe.longest)
+        travel = np.hypot(numbers[:, -1, 0], numbers[:, -1, 2])
+        numbers *= recipe.weights
+        numbers[:, -1, 3] = travel
+        return numbers.reshape(len(ticks), -1)
+
+
+class _MovingAverage:
+    """An exponential one, along the first axis, that goes on from call to call.
+
+    It starts as if the first value had always held or, `plain_at_first`, as a plain mean.
+    """
+
+    def __init__(self, memory: float | Floats, *, plain_at_first: bool = False) -> None:
+        self._gain, self._plain_at_first = 1 / memory, plain_at_first
+        self._count = 0
+
+    def __call__(self, values: Floats) -> Floats:
+        averages = np.empty_like(values)
+        average = self._latest if self._count else values[0]
+        for tick in range(len(values)):
+            self._count += 1
+            gain = max(self._gain, 1 / self._count) if self._plain_at_first else self._gain
+            averages[tick] = average = average + gain * (values[tick] - average)
+        self._latest: Floats = average
+        return averages

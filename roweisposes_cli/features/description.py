@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
 from operator import iadd
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,13 +13,20 @@ from roweisposes_cli.core.resources import Memo
 from roweisposes_cli.preprocess.features import Features
 
 
+class Ticks(NamedTuple):
+    """What a causal description knows of each row besides its values. Each is (n_rows,)."""
+
+    seconds: Floats  # the time that the row judges; NaN in the stillness added at the ends
+    movement: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Description:
     clips: Features
     values: Floats  # (n_rows, n_features), float32
     offsets: Ints  # (n_clips + 1,): where each clip's rows start
     frame: Ints  # (n_rows,): the nearest ingested frame of the row's clip
-    seconds: Floats | None = None  # (n_rows,): the time that a causal row judges
+    ticks: Ticks | None = None  # only for causal features
     # (n_clips,): clips that folds keep together have one number.
     groups: Ints | None = None
     memo: Memo = field(default_factory=partial(Memo, 128), init=False)

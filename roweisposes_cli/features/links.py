@@ -67,6 +67,11 @@ class Links(NamedTuple):
         """(n_links, 4): what a mirror does to a link's direction (x, y, z) and to its length."""
         return np.column_stack([-self.flips, self.flips, self.flips, np.ones(len(self.flips))])
 
+    def mirrored_with_path(self, path_blocks: int) -> tuple[Ints, Floats]:
+        """The twins and mirror signs of the links, followed by those of the root's path."""
+        twins = np.append(self.twins, len(self.twins) + np.arange(path_blocks))
+        return twins, np.vstack([self.mirror_signs(), *[(-1, 1, 1, 1)] * path_blocks])
+
 
 def compressed(changes: Floats, knee: float) -> Floats:
     """Shrink (n_links, n_numbers, ...) vectors longer than `knee` to the root of their length.

@@ -126,8 +126,7 @@ class LinkMotion(NamedTuple):
         links, changes = Links.choose(rig.skeleton, rng), Changes.usual(settings.frames)
         path_blocks, lift = max(1, round(PATH_SHARE * len(links.twins))), None
         if settings.lift:
-            twins = np.append(links.twins, len(links.twins) + np.arange(path_blocks))
-            signs = np.vstack([links.mirror_signs(), *[(-1, 1, 1, 1)] * path_blocks])
+            twins, signs = links.mirrored_with_path(path_blocks)
             signs = np.hstack([*[signs] * (1 + len(changes.filters)), np.abs(signs)])
             sided, frequency = int(SIDED_SHARE * settings.lift), FREQUENCY / settings.bandwidth
             lift = Lift.of_links(twins, signs, settings.lift, sided, frequency, rng)

@@ -6,32 +6,30 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.data.layouts import native_names
-from roweisposes_cli.data.skeleton import Skeleton
-from roweisposes_cli.features.causal import AHEAD
+from roweisposes_cli.features.causal import CausalMotion
+from roweisposes_cli.live.checks import StartCheck
 from roweisposes_cli.live.clock import SteadyClock, Timed
+from roweisposes_cli.live.frames import FrameReader
 from roweisposes_cli.live.spotter import Spotted, Spotter
+from roweisposes_cli.models import live_parts
 from roweisposes_cli.models.loop import LoopModel
-from roweisposes_cli.preprocess import seen_joints
-from roweisposes_cli.preprocess.causal import LOST_SECONDS, RATE, Tracker
+from roweisposes_cli.preprocess.causal import LOST_SECONDS, Tracker
 from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.in_memory import for_arrays
-from roweisposes_cli.readers.options import Options, checked
 from roweisposes_cli.recognition.recognizer import Recognizer
 
 # An action is reported as under way once it has got this far, and cancelled when it has been
 # off the best path for this many seconds.
 PARTIAL_PROGRESS = 0.4
 PARTIAL_PATIENCE = 0.5
-LEAST_DELAY = (AHEAD + 1) / RATE
+# A set ends at a pause of so many seconds, or of two repetitions if that is longer.
+SET_PAUSE = 5.0
 
-SPOT_COLUMNS = ("clip", "action", "group", "start", "end", "confidence", "emitted")
+SPOT_COLUMNS = ("clip", "action", "group", "start", "end", "confidence", "emitted", "count")
 
 Event = dict[str, Any]
 
@@ -47,6 +45,16 @@ class Stream:
     partial: also report each action while it is under way.
     max_delay, min_confidence: these replace the model's `spot` settings.
     fps: the rate of frames that come without a time.
+
+    >>> from roweisposes_cli import Roweisposes
+    >>> from roweisposes_cli.data import synthetic
+    >>> clips = synthetic.generate(subjects=3, trials=1)
+    >>> model = Roweisposes("live").fit(clips, clips.action).recognizer_
+    >>> new = synthetic.generate_untrimmed(["bow", "kick"], subjects=1, repeats=1)
+    >>> stream = Stream(model, joints=new.joints)
+    >>> events = [event for frame in new.frames for event in stream.push(frame)] + stream.finish()
+    >>> [(event["type"], event["action"]) for event in events]
+    [('final', 'kick'), ('final', 'bow')]
     """
 
     def __init__(
@@ -61,84 +69,93 @@ class Stream:
         fps: float = 30.0,
     ) -> None:
         self._recognizer = model if isinstance(model, Recognizer) else Recognizer.load(Path(model))
-        self._model = loop_of(self._recognizer)
-        settings, wanted = self._recognizer.config.spot, self._recognizer.origin.rig.joints
-        self._convention = None
-        if skeleton is not None:
-            theirs = native_names(skeleton) if isinstance(skeleton, str) else skeleton
-            dims = 2 if self._recognizer.origin.coordinates == "2d" else 3
-            axes = Options(**checked(for_arrays(self._recognizer.origin.reading)))
-            self._convention = Convention.of(theirs, axes, dims=dims)
-            joints = self._convention.joints
-        self.joints = wanted if joints is None else tuple(map(str, joints))
-        self._tracker = Tracker(self.joints, wanted)
+        self._recipe, self._model = live_parts_of(self._recognizer)
+        settings = self._recognizer.config.spot
         self._max_delay = settings.max_delay if max_delay is None else max_delay
         self._min_confidence = settings.min_confidence if min_confidence is None else min_confidence
-        if not self._max_delay >= LEAST_DELAY - 1e-9:
-            raise UserError(
-                f"The delay cannot be under {LEAST_DELAY:g} s: the model looks that far ahead."
-            )
+        least = (self._recipe.ahead + 1) / self._recipe.rate
+        if not self._max_delay >= least - 1e-9:
+            raise UserError(f"The delay cannot be under {least:g} s: the model looks so far ahead.")
         if not (0 <= self._min_confidence <= 1 and fps > 0):
             raise UserError("min_confidence lies between 0 and 1, and fps above 0.")
-        self._partial, self._fps, self._clock = partial, fps, SteadyClock()
+        self._partial, self._fps = partial, fps
+        self._reader = FrameReader(self._recognizer.origin, skeleton, joints)
+        self.joints = self._reader.joints
+        # How the frames got their axes, for advice on turned ones; None if they have been checked.
+        self.read_by: Convention | None = self._reader.convention
+        self._start()
+
+    def _start(self) -> None:
+        origin, joints = self._recognizer.origin, self._reader.own_joints
+        self._reader.forget_people()
+        self._clock, self._check = SteadyClock(), StartCheck(self._recognizer, joints)
+        flat = origin.coordinates == "2d"
+        self._tracker = Tracker(joints, origin.rig, self._recipe.rate, flat=flat)
         self._began: float | None = None
         self._spotter: Spotter | None = None
         self._open: tuple[Event, float] | None = None  # a partial event, and when it last held
-        self._frames, self._ids, self._now, self._was_lost = 0, 0, 0.0, False
+        self._last_final: Event | None = None
+        self._frames, self._ids, self._now = 0, 0, 0.0
+        self._was_lost = self._is_unfamiliar = False
 
     def push(self, frame: ArrayLike | None, time: float | None = None) -> list[Event]:
-        """Take (joints, 3) positions, and return the events they settle.
+        """Take (joints, 3) or (people, joints, 3) positions, and return the events they settle.
 
         Give NaN for a joint that was not seen, and None if nobody was. `time` is in seconds, and
         events are on the same clock.
         """
-        shape = (len(self.joints), 3)
-        positions = np.full(shape, np.nan) if frame is None else np.array(frame, dtype=float)
-        if self._convention and positions.shape in (shape, (shape[0], 2)):
-            positions = self._convention.apply(positions[None])[0].astype(float)
-        if positions.shape != shape:
-            raise UserError(f"A frame must have the shape {shape}, not {positions.shape}.")
+        poses = self._reader.poses(frame)
         if time is not None and not math.isfinite(time):
             raise UserError(f"A frame's time must be a number of seconds, not {time}.")
-        timed = self._clock.push(
-            self._frames / self._fps if time is None else float(time), positions
-        )
+        timed = self._clock.push(self._frames / self._fps if time is None else float(time), poses)
         self._frames += 1
         return self._take_all(timed)
 
     def finish(self) -> list[Event]:
-        """The input has ended: settle whatever is open."""
-        events = self._take_all(self._clock.release()) + self._settle_all()
-        self._tracker = Tracker(self.joints, self._recognizer.origin.rig.joints)
-        self._clock, self._began = SteadyClock(), None
-        return events
+        """The input has ended: settle whatever is open. The stream is then as new."""
+        try:
+            events = self._take_all(self._clock.release())
+            return events + ([] if self._check.is_done else self._checked()) + self._settle_all()
+        finally:
+            self._start()
+
+    def notice(self, kind: str, since: float | None = None) -> Event:
+        """An event that is about the input, and no action. It takes no `id` from those."""
+        start = self._now if since is None else since
+        return self._event(kind, Spotted("", start, self._now, 0), 0) | {"id": None}
 
     def _take_all(self, timed: list[Timed]) -> list[Event]:
         if timed:
             self._now = timed[-1][0]
-        return [event for time, positions in timed for event in self._take(time, positions)]
+        return [event for time, poses in timed for event in self._take(time, poses)]
 
-    def _take(self, time: float, positions: Floats) -> list[Event]:
+    def _take(self, time: float, poses: Floats) -> list[Event]:
+        people, events = self._reader.followed(time, poses), []
+        if not self._check.is_done and self._check.push(time, people[0]):
+            events += self._checked()
         self._began = time if self._began is None else self._began
         last_seen = self._tracker.seen_at if self._spotter else self._began
-        lost, found, ticks = self._tracker.push(time, positions)
+        lost, found, ticks = self._tracker.push(time, people)
         # A covered camera must not pass for a quiet room.
         never_found = not (self._spotter or self._was_lost) and time - last_seen > LOST_SECONDS
-        events: list[Event] = []
         if lost or never_found:
             events += self._settle_all()
             events.append(self._event("lost", Spotted("", last_seen, time, 0)))
             self._was_lost = True
         if found:
-            self._spotter = Spotter(self._recognizer, self._model, time, self._max_delay)
+            self._spotter = Spotter(self._recognizer, time, self._max_delay)
             if self._was_lost:
                 events.append(self._event("found", Spotted("", time, time, 0)))
-        if self._spotter:
+        if self._spotter and ticks:
             for body in ticks:
                 events += self._finals(self._spotter.push(body))
-            if self._partial and ticks:
+            if self._partial:
                 events += self._partials(self._spotter)
         return events
+
+    def _checked(self) -> list[Event]:
+        is_turned = self._check.looks_turned(self.read_by, ())
+        return [self.notice("turned", self._began)] if is_turned else []
 
     def _settle_all(self) -> list[Event]:
         spotter, self._spotter = self._spotter, None
@@ -147,11 +164,13 @@ class Stream:
     def _finals(self, settled: list[Spotted]) -> list[Event]:
         events = []
         for spotted in settled:
-            if spotted.confidence >= self._min_confidence:
-                number = None
-                if self._open and self._continues(spotted):
-                    number, self._open = self._open[0]["id"], None
-                events.append(self._event("final", spotted, number))
+            if spotted.confidence < self._min_confidence:
+                continue
+            number = None
+            if self._open and self._continues(spotted):
+                number, self._open = self._open[0]["id"], None
+            self._last_final = self._event("final", spotted, number)
+            events.append(dict(self._last_final))
         return events
 
     def _partials(self, spotter: Spotter) -> list[Event]:
@@ -177,6 +196,14 @@ class Stream:
         opened, self._open = self._open, None
         return [opened[0] | {"type": "cancelled", "emitted": round(self._now, 6)}] if opened else []
 
+    def _count(self, spotted: Spotted) -> int:
+        """A repetition's number in its set, which another action or a long pause ends."""
+        last = self._last_final
+        if not last or last["action"] != spotted.action:
+            return 1
+        longest_pause = max(SET_PAUSE, 2 * (last["end"] - last["start"]))
+        return int(last["count"]) + 1 if spotted.start - last["end"] <= longest_pause else 1
+
     def _event(self, kind: str, spotted: Spotted, number: int | None = None) -> Event:
         self._ids += number is None
         return {
@@ -188,22 +215,18 @@ class Stream:
             "end": round(spotted.end, 6),
             "confidence": round(spotted.confidence, 4) if spotted.action else None,
             "emitted": round(self._now, 6),
+            "count": self._count(spotted) if spotted.action else None,
         }
 
 
-def loop_of(recognizer: Recognizer) -> LoopModel:
-    if not isinstance(recognizer.model, LoopModel):
-        raise UserError(
-            f"This model ({recognizer.config.name}) names whole clips, and cannot find actions in "
-            "time. Train one that can: roweisposes run SOURCE -c live -o DIR"
-        )
-    return recognizer.model
+def live_parts_of(recognizer: Recognizer) -> tuple[CausalMotion, LoopModel]:
+    """Refuses a model that is not a live one."""
+    return live_parts(recognizer.features, recognizer.model, recognizer.config)
 
 
 def check_spottable(recognizer: Recognizer, clips: Clips) -> None:
-    loop_of(recognizer)
+    live_parts_of(recognizer)
     recognizer.check_coordinates(clips.coordinates)
-    Skeleton(seen_joints(clips)).require(recognizer.origin.rig.joints)
 
 
 def spot(recognizer: Recognizer, clips: Clips, **options: float | None) -> list[Event]:
@@ -214,11 +237,9 @@ def spot(recognizer: Recognizer, clips: Clips, **options: float | None) -> list[
 
 def spot_one(recognizer: Recognizer, clip: Clips, **options: Any) -> list[Event]:
     stream = Stream(recognizer, joints=clip.joints, **options)
-    events = [
-        event
-        for pair in zip(clip.frames, clip.times.tolist(), strict=True)
-        for event in stream.push(*pair)
-    ]
+    stream.read_by = None
+    frames = zip(clip.frames, clip.times.tolist(), strict=True)
+    events = [event for frame, time in frames for event in stream.push(frame, time)]
     return [
         {"clip": str(clip.name[0])} | {key: event[key] for key in SPOT_COLUMNS[1:]}
         for event in events + stream.finish()

@@ -37,8 +37,8 @@ def label_all(description: Description, config: Config) -> PoseLabels:
     everything = np.arange(len(description.clips))
     method = _cut if config.poses.method == "phases" else label
     rows, poses, names, *_ = method(description, everything, config)
-    if description.seconds is not None:
-        judged = ~np.isnan(description.seconds[rows])
+    if description.ticks:
+        judged = ~np.isnan(description.ticks.seconds[rows])
         rows, poses = rows[judged], poses[judged]
     clip = np.searchsorted(description.offsets, rows, side="right") - 1
     return PoseLabels(clip, description.frame[rows], names[poses])

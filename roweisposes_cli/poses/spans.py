@@ -8,7 +8,6 @@ from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.arrays import Floats, Ints, Texts, ranges
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.clips import Clips, Spans
-from roweisposes_cli.features.causal import movement, numbers_in
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.poses.keyposes import cluster
 from roweisposes_cli.poses.phases import Cut, equal_phases
@@ -56,11 +55,11 @@ def performances(description: Description, train: Ints, least: int) -> Performan
     """The training clips' spans in which someone was tracked, each of `least` rows or more."""
     clips, found = description.clips, []
     spans = spans_of(clips)
-    assert description.seconds is not None
+    assert description.ticks
     for place in np.flatnonzero(np.isin(spans.clip, train)):
         clip, action, start, end = (column[place] for column in spans)
         offset, stop = description.offsets[clip : clip + 2]
-        seconds, half_tick = description.seconds[offset:stop], 0.5 / RATE + 1e-6
+        seconds, half_tick = description.ticks.seconds[offset:stop], 0.5 / RATE + 1e-6
         inside = np.flatnonzero((seconds >= start - half_tick) & (seconds <= end + half_tick))
         if not len(inside):
             continue
@@ -68,7 +67,7 @@ def performances(description: Description, train: Ints, least: int) -> Performan
             raise UserError("A recording is too short for that many phases. Lower poses.phases.")
         length = max(inside[-1] - inside[0] + 1, least)
         first = min(offset + inside[0], stop - length)
-        peak = movement(numbers_in(description)[first : first + length]).max()
+        peak = description.ticks.movement[first : first + length].max()
         found.append((action, first, length, peak))
     if not found:
         raise UserError(
@@ -84,7 +83,7 @@ def background(
     """The training rows outside every span, and the name of each one's pose."""
     rows, _ = description.rows_of(train)
     rows = np.setdiff1d(rows, ranges(acted.starts, acted.lengths))
-    values = numbers_in(description)
+    values = description.values
     sample = values[rows[:: -(-len(rows) // MOST_CLUSTERED)]]
     _, centres = cluster(sample, config.spot.background, config.seed, restarts=1)
     nearest = squared_euclidean(values[rows], centres).argmin(axis=1)

@@ -57,7 +57,7 @@ def preprocess(
     """The features of each clip, by a model's `rig` or a new one. No clip affects another's."""
     present = seen_joints(clips)
     if rig is None:
-        pair = settings.align == "clip" and people.act_together(clips)
+        pair = settings.align != "frame" and people.act_together(clips)
         rig = Rig.choose(Skeleton(present, 2 if pair else 1), settings)
         if settings.align != "causal":  # a stream cannot judge a clip as a whole
             rig = rig._replace(width=proportions.usual_width(clips))

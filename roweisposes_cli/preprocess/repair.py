@@ -29,23 +29,28 @@ def interpolate_gaps(frames: Floats, times: Floats, offsets: Ints) -> None:
     frames[row, joint] = (1 - share) * frames[before, joint] + share * frames[after, joint]
 
 
-def place_hidden(points: Floats, rig: Rig, *, flat: bool) -> None:
+def place_hidden(points: Floats, rig: Rig, *, flat: bool, last_seen: Floats | None = None) -> None:
     """Give the joints that one clip never shows a place, in (n_frames, len(rig.needed), 3).
 
     Each follows its neighbour in the skeleton as it would in someone who stands still, so hidden
     legs say nothing about the action. A point with no known neighbour goes to the centroid.
+    A stream gives the body as it was `last_seen`, and hidden joints then keep their places in that.
     """
     names, hidden = rig.needed, np.isnan(points[0, :, 0])
     centroid = points[:, ~hidden].mean(axis=1)
-    rest = _fitted_rest(points, ~hidden, rig) * (1, 1, not flat)
-    outwards = Skeleton(names).bones
+    if last_seen is None:
+        rest = _fitted_rest(points, ~hidden, rig) * (1, 1, not flat)
+        from_centroid = np.zeros_like(rest)
+    else:
+        rest = from_centroid = last_seen - last_seen[~hidden].mean(axis=0)
+    outwards = Skeleton.of(names).bones
     steps = [*outwards, *(bone[::-1] for bone in outwards)]
     while step := next(((a, b) for a, b in steps if hidden[b] and not hidden[a]), None):
         anchor, joint = step
-        known = names[anchor] in rig.rest and names[joint] in rig.rest
+        known = last_seen is not None or (names[anchor] in rig.rest and names[joint] in rig.rest)
         points[:, joint] = points[:, anchor] + known * (rest[joint] - rest[anchor])
         hidden[joint] = False
-    points[:, hidden] = centroid[:, None]
+    points[:, hidden] = centroid[:, None] + from_centroid[hidden]
 
 
 def _fitted_rest(points: Floats, seen: Bools, rig: Rig) -> Floats:

@@ -58,13 +58,13 @@ class RowParser:
                 raise UserError("a stream needs one row for each frame, not for each joint.")
             self._said: set[str] = set()
             with each_note_once(self._said):
-                self._convention = self._convention_for(settled, None)
+                self.convention = self._convention_for(settled, None)
         except UserError as error:
             raise UserError(f"The stream's header: {error}") from None
 
-        self.joints = self._convention.joints
+        self.joints = self.convention.joints
         self.fps = settled.fps or DEFAULT_FPS  # for a stream without a time column
-        kind = self._convention.coordinates
+        kind = self.convention.coordinates
         self.coordinates: Coordinates | None = None if kind == "image" else kind
         self._settled, self.anyone_seen = settled, False
         self._first_stamp: float | None = None
@@ -107,13 +107,13 @@ class RowParser:
         pose = self._columns.by_joint(np.array([values]))
         if not self.anyone_seen and is_seen(pose[..., :2]):  # its values may tell more than names
             with each_note_once(self._said):
-                self._convention = self._convention_for(self._settled, pose)
+                self.convention = self._convention_for(self._settled, pose)
         try:
-            frames, _ = self._convention.readings(pose)
+            frames, _ = self.convention.readings(pose)
         except HugeCoordinate as error:
             raise UserError(error.cause) from None
         time = self._time(cells[self._columns.roles[self._clock]]) if self._clock else None
-        if not self.anyone_seen and (kind := kind_of(frames, self._convention, self._settled)):
+        if not self.anyone_seen and (kind := kind_of(frames, self.convention, self._settled)):
             self.anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
 

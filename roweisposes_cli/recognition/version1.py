@@ -3,13 +3,14 @@
 They did not store their recipe, so it is written down here. None of these numbers may change.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
 from roweisposes_cli.core.artifacts import Arrays
-from roweisposes_cli.data.anatomy import SIDES
+from roweisposes_cli.data.anatomy import HIPS, SHOULDERS, SIDES
+from roweisposes_cli.data.skeleton import Pair
 from roweisposes_cli.features import FeatureKind
 from roweisposes_cli.features.causal import CausalMotion
 from roweisposes_cli.features.lift import Lift, Mirroring
@@ -58,7 +59,57 @@ def _postures(arrays: Arrays, rig: Rig, config: Config) -> Postures:
 
 
 def _causal_motion(arrays: Arrays, rig: Rig, config: Config) -> FeatureKind:
-    return CausalMotion(_dense_lift(arrays))
+    def on_each_side(*lines: tuple[str, str]) -> list[tuple[str, str]]:
+        return [(start.format(side), end.format(side)) for start, end in lines for side in SIDES]
+
+    root = rig.joints[0]
+    arm = (("{}_shoulder", "{}_elbow"), ("{}_elbow", "{}_wrist"))
+    limbs = _places(rig, on_each_side(*arm, (root, "{}_knee")))
+    others = [
+        *on_each_side(
+            *((start, "{}_wrist") for start in ("{}_shoulder", root, "head", "{}_ankle"))
+        ),
+        *on_each_side((root, "{}_ankle")),
+        *((f"right_{joint}", f"left_{joint}") for joint in ("wrist", "elbow", "knee", "ankle")),
+        (root, "head"),
+    ]
+    # A line could occur twice, so the twins are not looked up. Only a new lift would need them.
+    starts, ends = np.transpose(limbs + _places(rig, others))
+    links = Links(starts, ends, np.arange(len(starts)), np.ones_like(starts))
+    points = np.eye(len(rig.joints))
+    across = sum((points[b] - points[a] for a, b in _places(rig, [SHOULDERS, HIPS])), 0 * points[0])
+
+    # The numbers were in the order (kind, [y, x, z, length], link).
+    places = np.arange(6 * 4 * (len(starts) + 1)).reshape(6, 4, -1)[:, [1, 0, 2, 3]]
+    for name in ("space.projection", "model.weights"):
+        arrays[name][: places.size] = arrays[name][places.transpose(0, 2, 1).ravel()]
+    if "lift.weights" in arrays:
+        arrays["lift.weights"] = arrays["lift.weights"][places.transpose(2, 0, 1).ravel()]
+    return CausalMotion(
+        links,
+        Links.between(limbs, rig.skeleton),
+        size_share=1,
+        root=points[0],
+        across=across,
+        people=1,
+        lift=_dense_lift(arrays),
+        path_blocks=1,
+        keeps_numbers=True,
+        rate=15,
+        ahead=5,
+        memories=np.array([3, 8, 24, 72], np.float32),
+        root_memory=4,
+        energy_memory=8,
+        size_memory=150,
+        knee=0.042,  # with which `compressed` is nearest to x / sqrt(|x| + 0.03)
+        weights=np.array([0.2, 1, 0.2, 0.6], np.float32),
+        change_weights=np.array([0.8, 0.8, 0.8, 0.8, 3], np.float32),
+        jitter_share=0,
+        travel_weight=7,
+        softness=1e-9,
+        longest=5,
+        longest_step=1.8,
+    )
 
 
 def _link_motion(arrays: Arrays, rig: Rig, config: Config) -> FeatureKind:
@@ -107,9 +158,13 @@ def _links(rig: Rig) -> Links:
         *(("head", hand) for hand in hands),
         hands,
     ]
+    return Links.between(_places(rig, lines), rig.skeleton)
+
+
+def _places(rig: Rig, lines: Iterable[tuple[str, ...]]) -> list[Pair]:
+    """Of those lines that the rig has both ends of."""
     present = (line for line in lines if set(line) <= set(rig.joints))
-    pairs = [(rig.joints.index(start), rig.joints.index(end)) for start, end in present]
-    return Links.between(pairs, rig.skeleton)
+    return [(rig.joints.index(start), rig.joints.index(end)) for start, end in present]
 
 
 _RECIPES: dict[str, Callable[[Arrays, Rig, Config], FeatureKind | Postures]] = {

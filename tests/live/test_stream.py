@@ -1,5 +1,4 @@
 import gc
-import re
 import sys
 from dataclasses import replace
 from itertools import cycle, islice
@@ -12,8 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from roweisposes_cli import Stream, UserError
 from roweisposes_cli.data import synthetic
-from roweisposes_cli.features import causal
-from roweisposes_cli.live.tokens import Tokens
+from roweisposes_cli.live.viterbi import OnlineViterbi
 from roweisposes_cli.models.loop import LoopModel
 from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
@@ -36,9 +34,11 @@ def finals(events):
 
 
 @given(st.integers(0, 999))
-def test_tokens_score_as_viterbi_does_on_the_whole_transition_matrix(seed):
+def test_online_viterbi_scores_as_viterbi_does_on_the_whole_transition_matrix(seed):
     closeness = np.random.default_rng(seed).normal(0, 2, (25, 6))
-    tokens = Tokens(LoopModel(None, None, states=np.array([2, 4]), stillness=np.zeros(2)), 2, 1.5)
+    viterbi = OnlineViterbi(
+        LoopModel(None, None, states=np.array([2, 4]), stillness=np.zeros(2)), 2, 1.5
+    )
     # States: background, a chain of two, a chain of four; the last two poses are background.
     emissions = np.column_stack([closeness[:, 4:].max(axis=1), closeness[:, [0, 1, 2, 2, 3, 3]]])
     moves = np.full((7, 7), -np.inf)
@@ -52,8 +52,8 @@ def test_tokens_score_as_viterbi_does_on_the_whole_transition_matrix(seed):
             for b, a in enumerate(came_from)
         ]
         scores = (scores[:, None] + moves).max(axis=0) + row
-        tokens.step(closeness[tick], movement=1)
-    found, visit = [], tokens.under_way() or tokens.latest
+        viterbi.step(closeness[tick], movement=1)
+    found, visit = [], viterbi.under_way() or viterbi.latest
     while visit:
         found, visit = [(visit.action, visit.first), *found], visit.before
     assert found == entries[scores.argmax()]
@@ -177,21 +177,6 @@ def test_an_action_that_never_leaves_its_last_phase_is_reported_once_and_promptl
     model = replace(trimmed_model, model=stuck)
     (event,) = events_while_holding(model, clip, [], clip.frames[0], 60, 0)
     assert event["emitted"] < 2
-
-
-def test_mirrored_frequencies_see_the_mirror_image_of_a_body(live_model, recording):
-    joints = live_model.origin.rig.joints
-    other = {"left": "right", "right": "left"}
-    twins = [re.sub("left|right", lambda side: other[side[0]], joint) for joint in joints]
-    features = []
-    for names, flip in ((joints, 1), (twins, (-1, 1, 1))):
-        describer = causal.Describer(joints, flat=False)
-        frames = recording.frames[:90, [recording.joints.index(name) for name in names]] * flip
-        features.append(np.array([describer.push(frame) for frame in frames]))
-    own, mirrored = causal.frequencies(joints, 8, np.random.default_rng(0))
-    np.testing.assert_allclose(
-        features[0] @ mirrored.reshape(-1, 8), features[1] @ own.reshape(-1, 8), atol=1e-3
-    )
 
 
 def test_a_wild_timestamp_inside_an_action_or_a_reset_clock_loses_nothing(live_model, recording):

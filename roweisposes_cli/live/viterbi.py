@@ -37,7 +37,7 @@ class Visit:
         return self.support / (self.last - self.first + 1)
 
 
-class Tokens:
+class OnlineViterbi:
     """The best path into each state, of which only its visits to actions are remembered.
 
     State 0 is the background, which scores as the best of its poses. The actions' chains follow.
