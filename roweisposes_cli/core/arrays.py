@@ -1,7 +1,9 @@
 """Array types, and ragged data held as one array plus offsets."""
 
 from collections.abc import Iterator
+from functools import cache, reduce
 from itertools import pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -62,17 +64,35 @@ def class_sums(values: Floats, classes: Ints, count: int, rows: Ints | None = No
 
 def second_moment(values: Floats, rows: Ints) -> Floats:
     """(n_features, n_features): the sum of `x x'` over some rows of `values`."""
-    moment = np.zeros((values.shape[1],) * 2, values.dtype)
-    for block in blocks(len(rows), ROWS_AT_ONCE):
-        some = values[rows[block]]
-        moment += some.T @ some
-    return moment
+    parts = (values[rows[block]] for block in blocks(len(rows), ROWS_AT_ONCE))
+    return reduce(iadd, (part.T @ part for part in parts))
 
 
 def norms(vectors: Floats) -> Floats:
-    """Lengths along the last axis; several times faster than `np.linalg.norm` on short ones."""
-    lengths: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return lengths
+    """Lengths along the last axis; many times faster than `np.linalg.norm` on short ones."""
+    if vectors.shape[-1] > 3:
+        return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+    squares = np.square(vectors).reshape(-1, vectors.shape[-1])
+    lengths: Floats = np.sqrt(squares @ np.ones(squares.shape[1], squares.dtype))
+    return lengths.reshape(vectors.shape[:-1])
+
+
+def shifted(points: Floats, shifts: Floats) -> Floats:
+    """(n, n_points, 3) points plus (n, 3) shifts; several times faster than broadcasting."""
+    moved: Floats = (shifts @ _once_for_each_point(points.shape[1])).reshape(points.shape)
+    moved += points
+    return moved
+
+
+def centroids(points: Floats) -> Floats:
+    """(n, n_points, 3) to (n, 3); many times faster than `mean(axis=1)`."""
+    sums = points.reshape(len(points), -1) @ _once_for_each_point(points.shape[1]).T
+    return np.asarray(sums / points.shape[1])
+
+
+@cache
+def _once_for_each_point(count: int) -> Floats:
+    return np.tile(np.eye(3, dtype=np.float32), count)
 
 
 def unit(vectors: Floats) -> Floats:

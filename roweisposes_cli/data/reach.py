@@ -23,18 +23,20 @@ def unreachable(clips: Clips) -> Bools:
     skeleton = clips.skeleton
     wild = np.zeros((len(clips.frames), skeleton.people, len(skeleton.joints)), dtype=bool)
     start = 0
-    for block in clips.in_blocks(4000) if len(skeleton.joints) >= FEWEST_POINTS else ():
+    for block in clips.in_blocks(4000):
         for person, frames in enumerate(skeleton.by_person(block.frames).swapaxes(0, 1)):
-            seen = ~missing_readings(frames, skeleton.joints)
-            wild[start : start + len(frames), person] = _too_far(frames, seen, block.offsets)
+            seen = np.where(missing_readings(frames, skeleton.joints)[..., None], np.nan, frames)
+            wild[start : start + len(frames), person] = too_far(seen, block.offsets)
         start += len(block.frames)
     return wild.reshape(len(wild), -1)
 
 
-def _too_far(frames: Floats, seen: Bools, offsets: Ints) -> Bools:
-    """frames: one person's (frames, joints, 3); seen: (frames, joints)."""
-    # As (3, joints, frames), so that every sum runs along whole rows.
-    points, seen = np.where(seen.T, frames.T, 0).copy(), seen.T.copy()
+def too_far(frames: Floats, offsets: Ints) -> Bools:
+    """The same for one person's (n_frames, n_joints, 3) frames, NaN where a joint is unseen."""
+    points = frames.T.copy()  # as (3, joints, frames), every sum runs along whole rows
+    seen = ~np.isnan(points[0])
+    if not seen.all():
+        points[:, ~seen] = 0
     distances = _from_centre(points, seen, seen)
     # A wild point drags the centre along, so take it again from the nearer points.
     near = seen & (distances <= 1.5 * distances.sum(axis=0) / np.maximum(seen.sum(axis=0), 1))
@@ -49,8 +51,8 @@ def _too_far(frames: Floats, seen: Bools, offsets: Ints) -> Bools:
     for each in np.unique(clip[wild.any(axis=0)]):
         rows = slice(offsets[each], offsets[each + 1])
         for joint in np.flatnonzero(wild[:, rows].any(axis=1)):
-            own = distances[joint, rows]
-            wild[joint, rows] &= own > LEEWAY * np.quantile(own[seen[joint, rows]], 0.1)
+            own = np.sort(distances[joint, rows][seen[joint, rows]])
+            wild[joint, rows] &= distances[joint, rows] > LEEWAY * own[len(own) // 10]
     return wild.T
 
 

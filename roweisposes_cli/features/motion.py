@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Floats, Ints, blocks, cross, unit
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, cross, norms, unit
 from roweisposes_cli.data import anatomy
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.features.description import Description
@@ -29,6 +29,7 @@ class Axes(NamedTuple):
 
     across: Floats  # (n_points,): from the left shoulder to the right one, or all 0
     upward: Floats  # (n_points,): from the feet, or else the hips, to the shoulders, or all 0
+    between: Floats  # (n_points,): from the first person to the second, or all 0
     facing_frames: int  # the first so many give the facing
     body_axis_weight: float = BODY_AXIS_WEIGHT
 
@@ -46,7 +47,10 @@ class Axes(NamedTuple):
             line([f"{side}_ankle", f"{side}_hip"], ["shoulder_center", "neck"])
             for side in anatomy.SIDES
         )
-        return cls(line(["left_shoulder"], ["right_shoulder"]), left + right, facing_frames)
+        across, between = line(["left_shoulder"], ["right_shoulder"]), np.zeros_like(left)
+        if skeleton.people > 1:
+            between = np.repeat(np.array([-1, 1], np.float32), len(skeleton.joints))
+        return cls(across, left + right, between, facing_frames)
 
     def __call__(self, joints: Floats) -> Floats:
         """(n_clips, n_frames, n_points, 3) to (n_clips, 3, 3): right, up and back as columns.
@@ -58,7 +62,10 @@ class Axes(NamedTuple):
         up = float(self.body_axis_weight) * (standing * axis).mean(axis=1)
         up[:, 1] += 1
         up = unit(up)
-        across = self.across @ joints[:, : self.facing_frames].sum(axis=1)
+        early = joints[:, : self.facing_frames].sum(axis=1)
+        # The way to the other person is a surer front than shoulders, which trackers confuse.
+        across = cross(self.between @ early, up)
+        across = np.where(norms(across)[:, None] > 1e-2, across, self.across @ early)
         across[~across.any(axis=1), 0] = 1
         back = unit(cross(across, up))
         return np.stack([cross(up, back), up, back], axis=-1)

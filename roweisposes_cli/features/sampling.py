@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Floats, Ints, medians, norms, owners
+from roweisposes_cli.core.arrays import Floats, Ints, medians, norms, owners, shifted
 from roweisposes_cli.preprocess.features import Features
 
 # How far the frames are spaced by the motion between them (1) and not by time (0). Pauses and
@@ -26,8 +26,7 @@ class StillEnds(NamedTuple):
     def active(self, clips: Features) -> tuple[Floats, Floats]:
         """(n_clips,) twice: the times at which each clip starts and stops moving."""
         clip, first, last = owners(clips.offsets), clips.offsets[:-1], clips.offsets[1:] - 1
-        joints = clips.frames + clips.path[:, None].repeat(len(clips.joints), axis=1)
-        joints = joints.reshape(len(clip), -1)
+        joints = shifted(clips.frames, clips.path).reshape(len(clip), -1)
         steps = np.zeros(len(clip), np.float32)
         steps[1:] = norms(joints[1:] - joints[:-1])
         steps[first] = 0

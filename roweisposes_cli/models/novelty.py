@@ -68,16 +68,18 @@ class Outlines(NamedTuple):
 
         def outline() -> Outlines:
             clips, offsets, values = description.clips, description.offsets, description.values
-            means = np.array([values[a:b].mean(axis=0) for a, b in pairwise(offsets.tolist())])
-            within = np.outer(np.diff(offsets) - 1, np.linspace(0, 1, samples)).astype(int)
+            counts = np.diff(offsets).astype(np.float32)
+            means = np.array([values[a:b].sum(axis=0) for a, b in pairwise(offsets.tolist())])
+            means /= counts[:, None]
+            within = np.outer(counts - 1, np.linspace(0, 1, samples)).astype(int)
             frame = description.frame[offsets[:-1, None] + within]
             joints = clips.frames[clips.offsets[:-1, None] + frame]
             radii = norms(joints)
             lengths = np.dstack([radii, norms(joints - np.roll(joints, 1, axis=2))])
             heights = np.sort(joints[:, :3, :, 1], axis=1)[:, 1]
             build = np.hstack([np.sort(lengths, axis=1)[:, samples // 2], 2 * heights])
-            strays = joints.var(axis=1).sum(axis=2).mean(axis=1)
-            return cls(means, build, np.sqrt(strays / np.square(radii).mean(axis=(1, 2))))
+            strays = joints.reshape(len(clips), samples, -1).var(axis=1).sum(axis=1)
+            return cls(means, build, np.sqrt(strays / np.square(radii).sum(axis=2).mean(axis=1)))
 
         return description.memo.get(("outlines", samples), outline)
 

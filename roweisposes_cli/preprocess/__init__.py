@@ -1,16 +1,15 @@
 """From ingested clips to `Features`: chosen joints, repaired and aligned, frame for frame."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from roweisposes_cli.config.settings import Preprocess
-from roweisposes_cli.core.arrays import Bools, Floats, blocks, norms
+from roweisposes_cli.core.arrays import Bools, Floats, blocks, centroids, norms, shifted
 from roweisposes_cli.core.errors import UserError, counted, listing, log
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.data.missing import is_whole, missing_readings
-from roweisposes_cli.data.reach import unreachable
+from roweisposes_cli.data.reach import too_far
 from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.preprocess import align, people, proportions
 from roweisposes_cli.preprocess.features import Features
@@ -73,7 +72,8 @@ def preprocess(
     for block in clips.in_blocks(4000):
         points = _selected(block, present, rig)
         if settings.plausible and settings.align != "causal":
-            _blank_unreachable(block, points, rig)
+            for person in points.swapaxes(0, 1):
+                person[too_far(person, block.offsets)] = np.nan
         rows, gaps = slice(done, done + len(points)), np.isnan(points[..., 0])
         if gaps.any():
             untracked = gaps.all(axis=(1, 2))
@@ -103,12 +103,6 @@ def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
     return people.most_active(shown.select(readings, rig.needed), clips.offsets, rig.people)
 
 
-def _blank_unreachable(clips: Clips, points: Floats, rig: Rig) -> None:
-    names = Skeleton(rig.needed, rig.people).names
-    wild = unreachable(replace(clips, frames=points.reshape(len(points), -1, 3), joints=names))
-    points[wild.reshape(points.shape[:3])] = np.nan
-
-
 def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
     """Fill the gaps in place, and count the joints that a clip never shows."""
     for person in range(rig.people):
@@ -125,10 +119,8 @@ def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
 
 
 def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> tuple[Floats, Floats]:
-    body, by_frame = (
-        _body_of(points, rig, flat=clips.coordinates == "2d"),
-        settings.align == "frame",
-    )
+    body = _body_of(points, rig, flat=clips.coordinates == "2d")
+    by_frame = settings.align == "frame"
     sizeless = ~np.logical_or.reduceat(body.size > 0, clips.offsets[:-1])
     if sizeless.any() and (settings.size or not by_frame):
         measured = " and ".join(rig.sizing[0]) if by_frame else "the points in view"
@@ -144,18 +136,21 @@ def _aligned(clips: Clips, points: Floats, rig: Rig, settings: Preprocess) -> tu
 def _body_of(points: Floats, rig: Rig, *, flat: bool) -> align.Body:
     """Place and facing are the first person's, and size is everyone's mean."""
 
+    needed = rig.needed
+
     def lines(*ends: tuple[str, str]) -> Floats:
-        starts, stops = np.array([list(map(rig.needed.index, line)) for line in ends]).T
+        starts, stops = np.array([list(map(needed.index, line)) for line in ends]).T
         return np.asarray(points.take(stops, axis=2) - points.take(starts, axis=2))
 
     kept = points[:, :, : len(rig.joints)]
-    root = kept[:, 0, 0] if rig.root else kept[:, 0].mean(axis=1)
+    root = kept[:, 0, 0] if rig.root else centroids(kept[:, 0])
     if rig.sizing:
         lengths = norms(lines(*rig.sizing))
     else:
-        lengths = rig.radius_share * norms(kept - kept.mean(axis=2, keepdims=True))
+        everyone = kept.reshape(-1, len(rig.joints), 3)
+        lengths = rig.radius_share * norms(shifted(everyone, -centroids(everyone)))
     # A flat picture cannot be turned.
     rightward = lines(rig.facing)[:, 0, 0] if rig.facing and not flat else 0 * root
-    joints = kept.reshape(len(kept), -1, 3)
-    joints = joints - root[:, None].repeat(joints.shape[1], axis=1)  # faster than broadcasting
-    return align.Body(joints, root, rightward, lengths.mean(axis=(1, 2)))
+    joints, lengths = kept.reshape(len(kept), -1, 3), lengths.reshape(len(kept), -1)
+    size = lengths @ np.full(lengths.shape[1], 1 / lengths.shape[1], np.float32)
+    return align.Body(shifted(joints, -root), root, rightward, size)

@@ -88,6 +88,7 @@ def widths(clips: Clips, chosen: Iterable[int]) -> Floats:
         extents = np.abs(skeleton.select(body, ends) - skeleton.select(body, starts)) / lengths
         upright = extents[extents[:, 0, 1] > extents[:, 0, 0]]
         if len(upright) >= FEWEST_FRAMES:
-            sideways, upward = np.quantile(np.fmax.reduce(upright, axis=1), 0.9, axis=0)
+            ranked = np.sort(np.fmax.reduce(upright, axis=1), axis=0)
+            sideways, upward = ranked[round(0.9 * (len(ranked) - 1))]
             result[clip] = sideways / upward
     return result

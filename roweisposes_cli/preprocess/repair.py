@@ -13,13 +13,14 @@ def interpolate_gaps(frames: Floats, times: Floats, offsets: Ints) -> None:
 
     A joint that a clip never shows stays NaN.
     """
-    missing = np.isnan(frames[..., 0])
-    row, joint = np.nonzero(missing)
+    joint, row = np.nonzero(np.isnan(frames[..., 0]).T)
     if not len(row):
         return
-    rows = np.arange(len(frames))[:, None]
-    before = np.maximum.accumulate(np.where(missing, -1, rows))[row, joint]
-    after = np.minimum.accumulate(np.where(missing, len(frames), rows)[::-1])[::-1][row, joint]
+    # A gap is a run of neighbouring rows of one joint.
+    firsts = np.flatnonzero(np.r_[True, (np.diff(row) != 1) | (np.diff(joint) != 0)])
+    lengths = np.diff(firsts, append=len(row))
+    before = np.repeat(row[firsts] - 1, lengths)
+    after = before + 1 + np.repeat(lengths, lengths)
     clip = owners(offsets)[row]
     has_before, has_after = before >= offsets[clip], after < offsets[clip + 1]
     before = np.where(has_before, before, np.where(has_after, after, row))

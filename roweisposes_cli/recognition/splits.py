@@ -52,8 +52,8 @@ def groups_of(clips: Clips, seed: int) -> Ints:
 def inner_folds(clips: Clips, train: Ints, count: int, seed: int) -> list[Fold]:
     """Folds within `train`: by subject if there are several, else by clip."""
     groups = groups_of(clips, seed)[train]
-    if len(np.unique(clips.subject[train])) > 1 and len(np.unique(groups)) > 1:
-        return _folds(train, _deal(groups, count, seed))
+    if len(np.unique(groups)) > 1:
+        return _folds(train, np.where(groups < 0, -1, _deal(groups, count, seed)))
     return _folds(train, _stratify(clips.action[train], count, seed))
 
 

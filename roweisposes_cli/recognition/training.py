@@ -27,7 +27,7 @@ from roweisposes_cli.recognition.splits import inner_folds
 from roweisposes_cli.subspace.space import PoseSpace
 
 # More held-out clips than these would cost time and change next to nothing.
-ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 150, 500
+ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 100, 500
 HELD_OUT_COPIES = 3
 # Clips without subjects are taken to be one person's, unless there are this many.
 MANY_CLIPS = 150
