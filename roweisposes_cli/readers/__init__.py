@@ -8,12 +8,13 @@ from typing import Any
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.clips import Clips
+from roweisposes_cli.readers.choice import usual_format
 from roweisposes_cli.readers.in_memory import from_arrays
 from roweisposes_cli.readers.join import join
 from roweisposes_cli.readers.load import read_sources
 from roweisposes_cli.readers.options import as_typed, checked
 from roweisposes_cli.readers.pose_labels import read_pose_labels
-from roweisposes_cli.readers.sources import all_files, usual_format
+from roweisposes_cli.readers.sources import all_files
 
 __all__ = ["from_arrays", "is_stored", "load_clips", "load_like", "read_pose_labels"]
 

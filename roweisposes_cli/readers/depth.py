@@ -16,9 +16,9 @@ USUAL_SCORE = 0.6  # the median score lies above this; a median depth scaled to 
 
 
 def dimensions(
-    values: Floats, joints: Sequence[str], options: Options, *, called_z: bool = False
+    values: Floats, joints: Sequence[str], options: Options, *, is_named_z: bool = False
 ) -> int:
-    """2 or 3, for (poses, joints, values). `called_z` settles a doubt in favour of depth."""
+    """2 or 3, for (poses, joints, values). `is_named_z` settles a doubt in favour of depth."""
     if values.shape[2] == 2:
         return 2
     if dims := options.use("dims"):
@@ -28,25 +28,29 @@ def dimensions(
     plane, third = points[:, :2], points[:, 2]
     if not len(third) or third.min() < 0 or third.max() > HIGHEST_SCORE:
         return 3
-    names = our_names(joints)
+    names = set(our_names(joints))
     is_mediapipe = "left_mouth" in names
-    is_from_2d_tracker = {"nose", "left_ear"} <= set(names) and not is_mediapipe
-    if called_z and not (is_from_2d_tracker and third.any()):
+    is_2d_tracker = {"nose", "left_ear"} <= names and not is_mediapipe
+    if is_named_z and not (is_2d_tracker and third.any()):
         return 3
-    if np.median(plane) > FEWEST_PIXELS:
-        is_score, may_be_score = third.max() <= HIGHEST_FLAG, True
+    if np.median(plane) > FEWEST_PIXELS:  # no depth is this small beside pixels
+        if third.max() <= HIGHEST_FLAG:
+            return 2
     else:
-        is_flag = bool(np.isin(third, (0, 1, 2)).all())
-        in_range = np.abs(plane).max() < 2 and (third.max() < 1.25 or is_flag)
-        may_be_score = in_range and np.median(third) > USUAL_SCORE
-        is_score = in_range and (is_flag or is_from_2d_tracker or (is_mediapipe and may_be_score))
-        is_score &= is_from_2d_tracker or third.any()
-    if may_be_score and not is_score and not called_z:
-        raise UserError(
-            f"the third value of its joints runs from {third.min():.2g} to {third.max():.2g}, so "
-            "it may be a score or a depth. Give --dims 2 for a score, or --dims 3 for a depth."
-        )
-    return 2 if is_score else 3
+        is_flag = np.isin(third, (0, 1, 2)).all()
+        if np.abs(plane).max() >= 2 or not (is_flag or third.max() < 1.25):  # no image fractions
+            return 3
+        is_high = np.median(third) > USUAL_SCORE
+        if is_2d_tracker or (is_flag and third.any()) or (is_mediapipe and is_high):
+            return 2
+        if not is_high:
+            return 3
+    if is_named_z:
+        return 3
+    raise UserError(
+        f"the third value of its joints runs from {third.min():.2g} to {third.max():.2g}, so "
+        "it may be a score or a depth. Give --dims 2 for a score, or --dims 3 for a depth."
+    )
 
 
 def with_score(values: Floats, dims: int) -> Floats:

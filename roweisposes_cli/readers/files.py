@@ -14,6 +14,7 @@ from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.limits import MAX_LINE_CHARACTERS, check_file
 
 NOT_UTF8 = 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").'
+BLANKS = ',;\t" \r\n'
 _SIGNATURES = {
     rb"PK\x03\x04": "a zip archive or a workbook. Unpack it, or give it its own ending",
     rb"\x1f\x8b": "a gzip archive. Unpack it",
@@ -30,10 +31,6 @@ _SIGNATURES = {
 }
 
 
-class NoKeypoints(UserError):
-    """The file is about something else. Beside recordings, that need be no fault."""
-
-
 @contextmanager
 def blaming(path: Path, name: object = None) -> Iterator[None]:
     """Check a file that the block reads, and put its path or `name` before any complaint."""
@@ -45,8 +42,7 @@ def blaming(path: Path, name: object = None) -> Iterator[None]:
         yield
     except UserError as error:
         joiner = "," if re.match(r"(line|row|frame) \d", str(error)) else ":"
-        kind = NoKeypoints if isinstance(error, NoKeypoints) else UserError
-        raise kind(f"{name}{joiner} {error}") from error
+        raise UserError(f"{name}{joiner} {error}") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{name}: {_not_text(path)}") from error
     except OSError as error:
@@ -79,12 +75,18 @@ def lines(path: Path, errors: str = "strict") -> Iterator[str]:
             yield line
 
 
+def filled_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
+    """The lines that hold more than separators, with their numbers."""
+    return (pair for pair in enumerate(lines(path, errors), 1) if pair[1].strip(BLANKS))
+
+
 def number_rows(path: Path, width: int, *, skip: int = 0) -> Floats:
     """The lines after the first `skip`, each of `width` numbers between spaces or commas."""
-    rows = []
-    for number, line in enumerate(lines(path), 1):
-        if number > skip and (cells := line.replace(",", " ").split()):
-            rows.append(numbers(cells, width, number))
+    rows = [
+        numbers(line.replace(",", " ").split(), width, number)
+        for number, line in filled_lines(path)
+        if number > skip
+    ]
     if not rows:
         raise UserError("there are no frames.")
     return np.array(rows)

@@ -46,6 +46,12 @@ def gather(recordings: list[Recording], coordinates: Coordinates, reading: dict[
     )
 
 
+def odd_joints(first: tuple[str, ...], second: tuple[str, ...]) -> list[str]:
+    """The joints that only one of two skeletons has."""
+    odd = set(map(key, first)) ^ set(map(key, second))
+    return [joint for joint in first + second if key(joint) in odd]
+
+
 def _without_passers_by(recordings: list[Recording], names: list[str]) -> list[Recording]:
     """Each recording with the people who stay in it, the main person first."""
     kept, thinned = [], []

@@ -76,8 +76,8 @@ def from_arrays(
             "Clips, give skeleton=clips.joints. If the people are upside down, give "
             f"{_as_typed({'up': convention.up})}."
         )
-    is_open = is_layout and not (options.up or options.yx or remembered)
-    report_posture(clips, convention, _as_typed, order_is_open=is_open)
+    may_be_yx = is_layout and not (options.up or options.yx or remembered)
+    report_posture(clips, convention, _as_typed, may_be_yx=may_be_yx)
     return clips
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import offsets_of
 from roweisposes_cli.core.errors import UserError, listing
-from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.clips import Clips, PoseLabels
 from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.gather import gather
+from roweisposes_cli.readers.gather import gather, odd_joints
 from roweisposes_cli.readers.recording import Recording
 
 
@@ -35,9 +34,8 @@ def join(parts: Mapping[str, Clips]) -> Clips:
 
 
 def _difference(clips: Clips, first: Clips) -> str | None:
-    joints = clips.skeleton.joints, first.skeleton.joints
-    if odd := set(map(key, joints[0])) ^ set(map(key, joints[1])):
-        return f"only one has {listing(name for name in sum(joints, ()) if key(name) in odd)}"
+    if odd := odd_joints(clips.skeleton.joints, first.skeleton.joints):
+        return f"only one has {listing(odd)}"
     if clips.coordinates != first.coordinates:
         return f"its coordinates are {clips.coordinates}, not {first.coordinates}"
     if (clips.spans is None) != (first.spans is None):

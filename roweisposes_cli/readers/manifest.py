@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.core.errors import UserError, listing
+from roweisposes_cli.core.errors import UserError, counted, listing, log
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.recording import OWN_FIELDS, Recording
 from roweisposes_cli.readers.sheets.cells import as_label, label
 from roweisposes_cli.readers.sheets.clock import stamp
 from roweisposes_cli.readers.sheets.columns import LABELS
-from roweisposes_cli.readers.sheets.records import read_records
+from roweisposes_cli.readers.sheets.opening import read_records
 
 _TIMES = {"start": ("start", "begin", "from", "onset"), "end": ("end", "stop", "to", "offset")}
 _SPELLINGS = {
@@ -41,9 +41,9 @@ class Entry:
 class Manifest:
     """A faulty row is left out, and told of in `complaints`."""
 
-    def __init__(self, path: Path, complaints: list[str]) -> None:
+    def __init__(self, path: Path, names: dict[Path, str], complaints: list[str]) -> None:
+        """names: the source's files, with their names within it."""
         self.path, self.complaints = path, complaints
-        self.entries = []
         with blaming(path):
             sheet, records = read_records(path, _SPELLINGS, ["file"])
             for column in sheet.header:
@@ -55,14 +55,21 @@ class Manifest:
             has_times = any(row[name] for row in records.values() for name in _TIMES)
             if not (has_times or any(map(any, labels.values()))):
                 raise UserError("no row has a label. Fill in the columns subject and action.")
+        entries = []
         for index, (row, record) in enumerate(records.items()):
             own = {name: cells[index] for name, cells in labels.items() if cells[index]}
             place = partial(sheet.place, row)
             with self._row(place):
-                self.entries.append(_entry(record, own, place, sheet.decimal))
+                entries.append(_entry(record, own, place, sheet.decimal))
+        self.rows_of = self._assign(entries, names)
+        if unlisted := [name for file, name in names.items() if file not in self.rows_of]:
+            log.warning(
+                f"Left out {counted(len(unlisted), 'file')} with no row in {path}: "
+                f"{listing(unlisted, 100)}."
+            )
 
-    def assign(self, names: dict[Path, str]) -> dict[Path, list[Entry]]:
-        """Each file's rows, given the files' relative names.
+    def _assign(self, entries: list[Entry], names: dict[Path, str]) -> dict[Path, list[Entry]]:
+        """Each file's rows.
 
         A row may leave out the extension or leading folders, or add some, if one file fits best.
         """
@@ -70,16 +77,15 @@ class Manifest:
         loose = defaultdict(list)
         for path in names:
             whole = label(path.absolute().as_posix()).casefold()
-            for tail in {*_tails(whole), *_tails(whole.removesuffix(path.suffix.casefold()))}:
+            ending, name = path.suffix.casefold(), label(names[path]).casefold()
+            # A folder of frames goes by the folder's name, which its path does not end in.
+            ways = (whole, whole.removesuffix(ending), name.removesuffix(ending))
+            for tail in {tail for way in ways for tail in _tails(way)}:
                 loose[tail].append(path)
-            # A folder of frames goes by the folder's name.
-            name = label(names[path]).casefold()
-            for tail in _tails(name.removesuffix(path.suffix.casefold())):
-                loose[tail] += [] if path in loose[tail][-1:] else [path]
         relative = {name.casefold(): paths for name, paths in exact.items()}
 
         assigned = defaultdict(list)
-        for entry in self.entries:
+        for entry in entries:
             typed = PurePosixPath(entry.file.replace("\\", "/")).as_posix()
             longer = (relative.get(tail) for tail in _tails(typed.casefold()))
             outside = typed.startswith(("/", "../")) or typed[1:3] == ":/"
@@ -92,12 +98,11 @@ class Manifest:
                 assigned[paths[0]].append(entry)
         return assigned
 
-    def apply(
-        self, entries: list[Entry], recordings: list[Recording], untrimmed: bool
-    ) -> list[Recording]:
+    def apply(self, file: Path, recordings: list[Recording], untrimmed: bool) -> list[Recording]:
         """One file's recordings, labelled, and cut or marked with spans."""
-        first, *others = entries
-        if not others and not first.times:
+        entries = self.rows_of[file]
+        first = entries[0]
+        if len(entries) == 1 and not first.times:
             return [recording.labelled(first.labels) for recording in recordings]
         if len(recordings) > 1:
             raise UserError(

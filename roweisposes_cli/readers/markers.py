@@ -8,10 +8,9 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, counted, log
-from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.options import METRES, Options
 from roweisposes_cli.readers.people import side_by_side
-from roweisposes_cli.readers.recording import Poses, Recording, of_poses
+from roweisposes_cli.readers.recording import Recording, of_values
 from roweisposes_cli.readers.sheets.cells import number
 
 _UNITS = {"meters": "m", "metres": "m", "millimeters": "mm", "centimeters": "cm", "inches": "in"}
@@ -20,7 +19,7 @@ _UNITS = {"meters": "m", "metres": "m", "millimeters": "mm", "centimeters": "cm"
 def of_markers(
     points: Floats, names: Sequence[str], times: Floats, unit: str, up: str, options: Options
 ) -> Recording:
-    """points: (frames, markers, 3) in the file's axes; `unit` and `up` are what the file says."""
+    """points: (frames, 3 for each marker) as in the file, which states `unit` and `up`."""
     unit = _UNITS.get(unit.lower(), unit.lower())
     if unit not in METRES and not options.units:
         raise UserError(f'its unit is "{unit}", which is not known. Give --units.')
@@ -34,14 +33,11 @@ def of_markers(
     if left_out := len(names) - len(places):
         log.info(f"Left out {counted(left_out, 'marker')} with no label, or not on the people.")
 
-    values = points[:, places].reshape(-1, len(joints), 3)
+    values = points.reshape(len(points), -1, 3)[:, places].reshape(-1, len(joints), 3)
     units = unit if unit in METRES else None
-    convention = Convention.of(joints, options, units=units, up=up, values=values)
-    frame = np.repeat(np.arange(len(points)), len(bodies))
     ids = list(bodies) * len(points) if len(bodies) > 1 else None
-    return of_poses(
-        Poses(*convention.readings(values), frame, ids), times, convention, options.body
-    )
+    people = [len(bodies)] * len(points)
+    return of_values(values, joints, people, times, options, ids=ids, dims=3, units=units, up=up)
 
 
 def _bodies(names: list[str]) -> dict[str, dict[str, int]]:

@@ -41,7 +41,7 @@ def _state(path: Path, clips: Clips) -> tuple[Rows, Callable[[int], str]]:
 
 
 def _table(path: Path, clips: Clips) -> tuple[Rows, Callable[[int], str]]:
-    from roweisposes_cli.readers.sheets.records import read_records
+    from roweisposes_cli.readers.sheets.opening import read_records
 
     sheet, records = read_records(path, _SPELLINGS, _SPELLINGS)
     places = {label(name): place for place, name in enumerate(clips.name)}

@@ -77,13 +77,13 @@ def starting_axis(clips: Clips) -> str:
 
 
 def report_posture(
-    clips: Clips, convention: Convention, typed: Typed = as_typed, *, order_is_open: bool = False
+    clips: Clips, convention: Convention, typed: Typed = as_typed, *, may_be_yx: bool = False
 ) -> None:
-    """order_is_open: nothing says whether x or y comes first, so a sideways start is refused."""
+    """may_be_yx: nothing says whether x or y comes first, so a sideways start is refused."""
     starts = _starts(clips)
     if (axis := _axis_of(clips, starts)) != "y":
         message = turned_message(axis, convention, typed)
-        if order_is_open and convention.dims == 2 and _in_file(axis, convention) == "-x":
+        if may_be_yx and convention.dims == 2 and _in_file(axis, convention) == "-x":
             raise UserError(f"{message} If they do start lying down, give {typed({'up': '-y'})}.")
         log.warning(message)
     elif turned := _turned_subjects(clips, starts, convention):

@@ -9,8 +9,9 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.readers.convention import Convention
+from roweisposes_cli.readers.depth import dimensions, with_score
 from roweisposes_cli.readers.limits import check_frames
-from roweisposes_cli.readers.options import DEFAULT_FPS
+from roweisposes_cli.readers.options import DEFAULT_FPS, Options
 from roweisposes_cli.readers.people import follow, is_seen, staying
 
 Span = tuple[str, float, float]  # action, start, end
@@ -105,6 +106,29 @@ def of_poses(poses: Poses, times: Floats, convention: Convention, body: str | No
             f"person. There is no {body} among {listing(ranked)}."
         )
     return recording.take(people=ranked[body][None])
+
+
+def of_values(
+    values: Floats,
+    joints: Sequence[str],
+    people: Sequence[int],
+    times: Floats,
+    options: Options,
+    *,
+    ids: Sequence[str] | None = None,
+    dims: int | None = None,
+    units: str | None = None,
+    up: str | None = None,
+) -> Recording:
+    """A tracker's (poses, joints, values), of which each frame has so many `people` in turn.
+
+    dims, units, up: what the file or its format states.
+    """
+    dims = dims or dimensions(values, joints, options)
+    convention = Convention.of(joints, options, dims=dims, units=units, up=up, values=values)
+    frame = np.repeat(np.arange(len(times)), people)
+    poses = Poses(*convention.readings(with_score(values, dims)), frame, ids)
+    return of_poses(poses, times, convention, options.body)
 
 
 def no_such_body(body: str, ids: Sequence[str]) -> UserError:

@@ -8,9 +8,9 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing, log
 from roweisposes_cli.data.clips import Coordinates
+from roweisposes_cli.readers.choice import options_in_force
 from roweisposes_cli.readers.convention import Convention, HugeCoordinate
-from roweisposes_cli.readers.formats import FORMATS, table
-from roweisposes_cli.readers.inherit import settle
+from roweisposes_cli.readers.formats import table
 from roweisposes_cli.readers.kinds import is_flat, kind_of
 from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.options import DEFAULT_FPS, Options, checked, flag
@@ -42,7 +42,7 @@ class RowParser:
         usable = {name: value for name, value in remembered.items() if name not in _FOR_FILES}
         if not _is_table(given):
             raise UserError("A stream is CSV, so its --format is table or mediapipe.")
-        settled = settle(given, usable if _is_table(usable) else {}, "table")
+        in_force = options_in_force(given, usable if _is_table(usable) else {}, "table")
 
         header = header.removeprefix("\ufeff")
         way = split_header(header, table.starts_table) or split_header(header)
@@ -52,26 +52,26 @@ class RowParser:
         try:
             self._is_unnamed = unnamed.only_counts(self._names)
             if self._is_unnamed:
-                self._names = unnamed.name_columns(self._names, [], settled)
+                self._names = unnamed.name_columns(self._names, [], in_force)
             self._columns = match_columns(self._names)
             if not self._columns.joints:
                 raise UserError("a stream needs one row for each frame, not for each joint.")
             self._said: set[str] = set()
             with each_note_once(self._said):
-                self.convention = self._convention_for(settled, None)
+                self.convention = self._convention_for(in_force, None)
         except UserError as error:
             raise UserError(f"The stream's header: {error}") from None
 
         self.joints = self.convention.joints
-        self.fps = settled.fps or DEFAULT_FPS  # for a stream without a time column
+        self.fps = in_force.fps or DEFAULT_FPS  # for a stream without a time column
         kind = self.convention.coordinates
         self.coordinates: Coordinates | None = None if kind == "image" else kind
-        self._settled, self.anyone_seen = settled, False
+        self._in_force, self.anyone_seen = in_force, False
         self._first_stamp: float | None = None
         self._early_stamps: list[float] = []
         roles = self._columns.roles
         self._body = roles.get("body", roles.get("subject"))
-        if settled.body and self._body is None:
+        if in_force.body and self._body is None:
             raise UserError("--body needs a body column, and the stream's header has none.")
         self._scene = Scene(len(self.joints), people)
         if labels := [role for role in ("clip", "trial") if role in roles]:
@@ -86,7 +86,7 @@ class RowParser:
         cells = split(line, self._delimiter)
         time, pose = self._pose(cells)
         body = None if self._body is None else label(cells[self._body]) or None
-        if self._settled.body not in (None, body):
+        if self._in_force.body not in (None, body):
             pose = np.full_like(pose, np.nan)
         roles = self._columns.roles
         moment = cells[roles.get("frame", roles[self._clock])] if self._clock else None
@@ -107,13 +107,13 @@ class RowParser:
         pose = self._columns.by_joint(np.array([values]))
         if not self.anyone_seen and is_seen(pose[..., :2]):  # its values may tell more than names
             with each_note_once(self._said):
-                self.convention = self._convention_for(self._settled, pose)
+                self.convention = self._convention_for(self._in_force, pose)
         try:
             frames, _ = self.convention.readings(pose)
         except HugeCoordinate as error:
             raise UserError(error.cause) from None
         time = self._time(cells[self._columns.roles[self._clock]]) if self._clock else None
-        if not self.anyone_seen and (kind := kind_of(frames, self.convention, self._settled)):
+        if not self.anyone_seen and (kind := kind_of(frames, self.convention, self._in_force)):
             self.anyone_seen, self.coordinates = True, "2d" if is_flat(frames) else kind
         return time, frames[0]
 
@@ -134,12 +134,12 @@ class RowParser:
             if not self._early_stamps or stamp > self._early_stamps[-1]:
                 self._early_stamps.append(stamp)
             sure = len(self._early_stamps) == _STAMPS_FOR_UNIT
-            ticks = clock.ticks_a_second(np.diff(self._early_stamps), self._settled, quiet=not sure)
+            ticks = clock.ticks_a_second(
+                np.diff(self._early_stamps), self._in_force, quiet=not sure
+            )
             self._ticks_a_second = ticks if sure else None
         return elapsed / (ticks or 1.0)
 
 
 def _is_table(options: Mapping[str, Any]) -> bool:
-    return options.get("format", "table") in (
-        name for name, form in FORMATS.items() if form.module == "formats.table"
-    )
+    return options.get("format", "table") in ("table", "mediapipe")

@@ -124,6 +124,10 @@ WRITERS = {
         }
         for pose in points.tolist()
     ],
+    "points with ids that were saved as floats": lambda points: [
+        [{"id": float(n), "x": x, "y": y} for n, (x, y) in enumerate(pose)]
+        for pose in points.tolist()
+    ],
     "Ultralytics": lambda points: [
         [{"box": {"x1": 1, "y1": 2}, "keypoints": {"x": x, "y": y, "visible": [0.9] * 17}}]
         for x, y in points.swapaxes(1, 2).tolist()
@@ -253,6 +257,7 @@ def test_numbered_files_of_whole_recordings_stay_apart(write, filmed, tmp_path):
         ('[{"image_id": 1, "keypoints": [1, 2, 3, 4]}]', "4 values, which is no multiple of 3"),
         ('[{"keypoints": [1, "a", 3]}]', "not all numbers"),
         ('[{"keypoints": ["n/a", 2, 3]}]', "not all numbers"),
+        ("[[1, 2],]", "not valid JSON.* Mend it"),
         ("[" * 5000, "nested too deeply"),
     ],
 )

@@ -24,8 +24,10 @@ _VICON_START = (
     rb'(?im)^\W{0,4}(Trajectories|Devices|Joints|Model Outputs|Segments)[\s,;"]+\d+[\s,;".]'
 )
 _YOLO_START = rb"\A\d+( [01](\.\d+)?| \S+e-\d+){55,80}( \d+)?\s*(\n|\Z)"
+# A field that lists poses, a coordinate, or many numbers in a row.
 _JSON_START = (
-    rb'(?i)key_?point|landmark|joint|"(people|bodies)"|[\W_]x"|\[\s*\[\s*(-?\d|\[)|\A\s*\[\]'
+    rb'(?i)(people|bodies|instances|key_?points|landmarks|joints)"\s*:\s*[\[{n]|[\W_]x_?\d*"\s*:'
+    rb"|(\d[\s,\[\]]+-?[\d.e-]{0,30}){10}|\A\s*\[\]"
 )
 
 

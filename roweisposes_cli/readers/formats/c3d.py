@@ -40,8 +40,9 @@ def read(path: Path, options: Options) -> list[Recording]:
             f"it announces {announced:,} frames, but has {len(frames):,}. It is cut off."
         )
 
-    kept = [place for place, name in enumerate(names) if name.rpartition(":")[2] not in results]
-    kept = [place for place in kept if names[place] not in results]
+    kept = [
+        place for place, name in enumerate(names) if not {name, name.rpartition(":")[2]} & results
+    ]
     # The fourth value is the residual, which is negative for a marker that was not seen.
     points = np.where(frames[:, kept, 3:4] < 0, np.nan, frames[:, kept, :3])
     times = steady_times(len(points), checked_rate(float(reader.point_rate)))

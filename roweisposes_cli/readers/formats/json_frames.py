@@ -11,9 +11,8 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.aliases import key
-from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.depth import dimensions, with_score
-from roweisposes_cli.readers.files import NoKeypoints, blaming
+from roweisposes_cli.readers.depth import dimensions
+from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.formats import table
 from roweisposes_cli.readers.formats.json_poses import (
     PEOPLE,
@@ -24,7 +23,7 @@ from roweisposes_cli.readers.formats.json_poses import (
     people_in,
 )
 from roweisposes_cli.readers.options import Options, checked_rate
-from roweisposes_cli.readers.recording import Poses, Recording, of_poses
+from roweisposes_cli.readers.recording import Recording, of_values
 from roweisposes_cli.readers.sheets import clock
 from roweisposes_cli.readers.sheets.columns import FRAME, LABELS, TIME, names_coordinates
 from roweisposes_cli.readers.sheets.sheet import TextSheet, as_csv
@@ -84,7 +83,7 @@ def _parsed(path: Path) -> Any:
             return [json.loads(line) for line in text.split("\n") if line.strip()]
         return json.loads(text)
     except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(text.rstrip()) - 1 or error.msg.startswith("Unterminated")
+        is_cut = error.pos >= len(text.rstrip()) or not text.rstrip().endswith(("]", "}"))
         cure = "It is cut off." if is_cut else "Mend it, or export it again."
         raise UserError(f"it is not valid JSON ({error}). {cure}") from None
 
@@ -162,26 +161,30 @@ def _recording(document: Document, path: Path, options: Options) -> Recording:
     if not any(frame.people for frame in document.frames):
         with path.open(encoding="utf-8-sig") as file:
             start = " ".join(file.read(400).split())[:100]
-        raise NoKeypoints(f"no keypoints were found in it. It starts with {start}")
+        raise UserError(f"no keypoints were found in it. It starts with {start}")
     frames, times = _in_time(document, options)
     people = [person for frame in frames for person in frame.people]
     values, names, dims = _stacked(people, _stated_joints(document.about))
     joints = name_joints(name_by_count(names, dims, options), options)
     dims = dims or dimensions(values, joints, options)
-    values = with_score(values, dims)
-    up = "-y" if dims == 2 else None
-    convention = Convention.of(joints, options, dims=dims, up=up, values=values)
-
-    frame = np.repeat(np.arange(len(frames)), [len(each.people) for each in frames])
     ids = [person.id for person in people]  # all the same where the tracker does not track
-    poses = Poses(*convention.readings(values), frame, ids if len(set(ids)) > 1 else None)
+    recording = of_values(
+        values,
+        joints,
+        [len(frame.people) for frame in frames],
+        times,
+        options,
+        ids=ids if len(set(ids)) > 1 else None,
+        dims=dims,
+        up="-y" if dims == 2 else None,
+    )
     labels = {
         role: str(document.about[name])
         for role in ("subject", "action", "trial")
         if (name := field(document.about, LABELS[role]))
         and isinstance(document.about[name], str | int)
     }
-    return of_poses(poses, times, convention, options.body).labelled(labels)
+    return recording.labelled(labels)
 
 
 def _in_time(document: Document, options: Options) -> tuple[list[Frame], Floats]:
@@ -198,9 +201,9 @@ def _in_time(document: Document, options: Options) -> tuple[list[Frame], Floats]
         if np.sum(steps > 0) > len(steps) / 2:
             ticks = 1.0 if ":" in stamps[0][1] else TIME[stamps[0][0]]
             return frames, (times - times[0]) / (ticks or clock.ticks_a_second(steps, options))
-    rate = about.get(field(about, ("fps", "framerate", "videofps")) or "")
+    rate: Any = about.get(field(about, ("fps", "framerate", "videofps")) or "")
     is_stated = isinstance(rate, int | float) and rate and not options.gives("fps")
-    fps = checked_rate(rate) if is_stated else options.rate()  # type: ignore[arg-type]
+    fps = checked_rate(rate) if is_stated else options.rate()
     return frames, (np.sort(list(numbers)) - min(numbers)) / fps
 
 

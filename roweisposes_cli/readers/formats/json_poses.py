@@ -26,6 +26,7 @@ _HANDS = [
     (f"{side}handlandmarks", f"{side}hand", f"hand{side}keypoints2d", f"hand{side}keypoints")
     for side in SIDES
 ]
+_ANY_HAND = (*_HANDS[0], *_HANDS[1])
 _ID = (*(name for name in BODY if name != "body"), "idx")
 _NAME = ("name", "landmarkname", "part", "joint", "id", "index", "landmarkid")
 _NO_POSE = ("orient", "rotat", "quat", "angle", "score", "conf", "face", "bone", "left", "right")
@@ -59,7 +60,7 @@ def _fields(present: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
 
 
 def names_a_pose(record: Mapping[str, Any]) -> bool:
-    return any(field(record, names) for names in (_POSE, *_HANDS))
+    return bool(field(record, _POSE + _ANY_HAND))
 
 
 def people_in(value: Any) -> list[Person]:
@@ -89,13 +90,16 @@ def as_part(value: Any) -> Part | None:
         if (axes := _axes(value)) and isinstance(value[axes[0]], list):  # as Ultralytics writes
             columns = axes + _fields(tuple(value), SCORES)[:1]
             return Part(_numbers([value[name] for name in columns]).T, None, len(axes))
+        if field(value, _POSE):
+            return None
         points = {name: each for name, each in value.items() if each is None or _is_point(each)}
-        if 2 * len(points) <= len(value) or field(value, _POSE):
+        if 2 * len(points) <= len(value):
             return None
         part = as_part(list(points.values()))
         return part and part._replace(names=tuple(points))
     first: Any = next((each for each in value if each is not None), None)
     if _is_number(first) or _is_number(value[-1]):
+        # Numbers in a row are grouped so that they fit a known skeleton, or else left as one row.
         size = next((n for n in (3, 4, 2, 5) if has_layout(len(value) / n)), len(value))
         return None if isinstance(first, list | dict) else Part(_numbers(value).reshape(-1, size))
     if not _is_point(first):
@@ -107,8 +111,8 @@ def as_part(value: Any) -> Part | None:
         first, records = _flat(first), list(map(_flat, records))
     axes, name = _axes(first), field(first, _NAME)
     columns = axes + _fields(tuple(first), SCORES)[:1]
-    names = None if name is None else tuple(str(point.get(name)) for point in records)
-    values = _numbers([[point.get(each) for each in columns] for point in records])
+    names = None if name is None else tuple(_text(point.get(name)) for point in records)
+    values = _numbers([[point.get(column) for point in records] for column in columns]).T
     return Part(values, names, len(axes))
 
 
@@ -135,6 +139,10 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) or (isinstance(value, str) and is_number(value))
 
 
+def _text(value: Any) -> str:
+    return str(value).removesuffix(".0")
+
+
 def _numbers(values: Sequence[Any]) -> Floats:
     try:
         return np.array(values, dtype=np.float64)
@@ -158,12 +166,14 @@ def _described(
     stated = record[place] if (place := field(record, _ID)) else person.id
     while isinstance(stated, list):  # OpenPose and AlphaPose wrap it
         stated = stated[0] if stated else None
-    known = "" if stated in (None, -1) else str(stated).removesuffix(".0")
+    known = "" if stated in (None, -1) else _text(stated)
     return Person(body, person.hands or hands, known)
 
 
 def _hands(record: Mapping[str, Any]) -> tuple[Part, ...]:
     """Both hands if the record has room for them, with no values for one that was not found."""
+    if not field(record, _ANY_HAND):
+        return ()
     places = [field(record, names) for names in _HANDS]
     found = [people_in(record[place])[:1] if place else [] for place in places]
     # OpenPose writes empty lists when it was not asked for hands.

@@ -9,11 +9,9 @@ import numpy as np
 
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.layouts import advice, has_layout
-from roweisposes_cli.readers.convention import Convention
-from roweisposes_cli.readers.depth import dimensions, with_score
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.people import MOST_KEPT
-from roweisposes_cli.readers.recording import Poses, Recording, of_poses, steady_times
+from roweisposes_cli.readers.recording import Recording, of_values, steady_times
 from roweisposes_cli.readers.sheets.unnamed import skeleton_of
 
 VALUES_A_JOINT = (2, 3, 4, 5)  # x and y, then perhaps z, visibility and presence
@@ -55,10 +53,6 @@ def from_array(array: Any, joints: Sequence[str], options: Options) -> Recording
     count, people = points.shape[:2]
     times = steady_times(count, options.rate())
     values = points.reshape(count * people, *shape[-2:])
-    dims = dimensions(values, joints, options)
-    convention = Convention.of(joints, options, dims=dims, values=values)
     # Trackers list people in any order, so a place on that axis only serves to pick one.
     ids = [str(place) for place in range(people)] * count if options.body else None
-    readings = convention.readings(with_score(values, dims))
-    poses = Poses(*readings, np.repeat(np.arange(count), people), ids)
-    return of_poses(poses, times, convention, options.body)
+    return of_values(values, joints, [people] * count, times, options, ids=ids)

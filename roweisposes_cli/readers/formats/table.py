@@ -15,11 +15,11 @@ from roweisposes_cli.readers.recording import Poses, Recording, Span, no_such_bo
 from roweisposes_cli.readers.sheets import unnamed
 from roweisposes_cli.readers.sheets.cells import as_label
 from roweisposes_cli.readers.sheets.columns import LABELS, Columns, match_columns, names_coordinates
-from roweisposes_cli.readers.sheets.frames import Frames, read_frames
-from roweisposes_cli.readers.sheets.labels import Labels, changes
 from roweisposes_cli.readers.sheets.moments import moments, with_body_column
 from roweisposes_cli.readers.sheets.opening import open_sheet
+from roweisposes_cli.readers.sheets.pose_rows import PoseRows, read_frames
 from roweisposes_cli.readers.sheets.sheet import Sheet, TextSheet
+from roweisposes_cli.readers.sheets.text_column import TextColumn, changes
 from roweisposes_cli.readers.sheets.timing import timings
 
 
@@ -58,12 +58,12 @@ def convention_of(
     """values: (poses, joints, values) as in the file, if any have been read."""
     names, dims = unnamed.name_joints(joints, options), columns.dims
     if values is not None and values.shape[2] == dims:
-        dims = dimensions(values, names, options, called_z=not is_unnamed)
+        dims = dimensions(values, names, options, is_named_z=not is_unnamed)
     return Convention.of(names, options, dims=dims, units=columns.units, values=values)
 
 
 def _recordings(
-    table: Frames, sheet: Sheet, columns: Columns, convention: Convention, options: Options
+    table: PoseRows, sheet: Sheet, columns: Columns, convention: Convention, options: Options
 ) -> list[Recording]:
     try:
         points, scores = convention.readings(table.values)
@@ -81,7 +81,7 @@ def _recordings(
             f"{sheet.path}, {sheet.place(timed.rows[lone[0]])}: this frame is a clip of its own, "
             "as its labels differ from its neighbours'. Check them."
         )
-    clips = timings(timed, runs, sheet, columns, options, any_order=is_shared)
+    clips = timings(timed, runs, sheet, columns.ticks_a_second, options, any_order=is_shared)
     rows_of_clips = [
         by_moment[ranges(firsts[:-1][order], counts[order])] if is_shared else order
         for order, _ in clips
@@ -108,7 +108,7 @@ def _recordings(
 
 
 def _other_labels(
-    table: Frames, columns: Columns, clips: list[Ints | slice]
+    table: PoseRows, columns: Columns, clips: list[Ints | slice]
 ) -> dict[str, list[str]]:
     """The columns without a role that have one value in the rows of each clip."""
     constant = {name: column.constant(clips) for name, column in table.others.items()}
@@ -118,7 +118,7 @@ def _other_labels(
     return {name: cells for each in found for name, cells in each.items()}
 
 
-def _spans(actions: Labels, times: Floats) -> list[Span]:
+def _spans(actions: TextColumn, times: Floats) -> list[Span]:
     return [
         (action, times[span.start], times[span.stop - 1])
         for span in _runs([actions], len(times))
@@ -126,7 +126,7 @@ def _spans(actions: Labels, times: Floats) -> list[Span]:
     ]
 
 
-def _runs(columns: Iterable[Labels], count: int) -> list[slice]:
+def _runs(columns: Iterable[TextColumn], count: int) -> list[slice]:
     """The stretches in which none of the columns changes."""
     cuts = np.flatnonzero(changes(columns, count)) + 1
     return [slice(*ends) for ends in pairwise([0, *cuts, count])]

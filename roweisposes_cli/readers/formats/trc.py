@@ -7,7 +7,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.readers.files import NOT_UTF8, lines
+from roweisposes_cli.readers.files import NOT_UTF8, filled_lines
 from roweisposes_cli.readers.markers import marker_rows, of_markers
 from roweisposes_cli.readers.options import Options, checked_rate
 from roweisposes_cli.readers.recording import Recording
@@ -18,7 +18,7 @@ ROUNDING = 0.0051  # seconds by which a time with two decimals may miss its fram
 
 def read(path: Path, options: Options) -> list[Recording]:
     # The first line holds the file's path in its writer's encoding, and is not needed.
-    filled = (pair for pair in enumerate(lines(path, errors="replace"), 1) if pair[1].strip())
+    filled = filled_lines(path, errors="replace")
     header = [line for _, line in islice(filled, HEADER_LINES)]
     if "\N{REPLACEMENT CHARACTER}" in "".join(header[1:]) or "\0" in "".join(header):
         raise UserError(NOT_UTF8)
@@ -34,8 +34,7 @@ def read(path: Path, options: Options) -> list[Recording]:
     if len(values) < count:
         raise UserError(f"it announces {count:,} frames, but has {len(values):,}. It is cut off.")
     times = _times(values[:, 0], values[:, 1], checked_rate(rate))
-    points = values[:, 2:].reshape(len(values), -1, 3)
-    return [of_markers(points, markers, times, unit, "y", options)]
+    return [of_markers(values[:, 2:], markers, times, unit, "y", options)]
 
 
 def _times(numbers: Floats, stamps: Floats, rate: float) -> Floats:

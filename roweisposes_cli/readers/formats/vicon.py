@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.readers.files import lines
+from roweisposes_cli.readers.files import BLANKS, filled_lines
 from roweisposes_cli.readers.markers import marker_rows, of_markers
 from roweisposes_cli.readers.options import Options, checked_rate
 from roweisposes_cli.readers.recording import Recording
 from roweisposes_cli.readers.sheets.cells import label, number
 from roweisposes_cli.readers.sheets.sheet import split, split_header
 
-_SEPARATORS = ',;\t" \r\n'
 _TITLE = re.compile(r'"?[A-Za-z][A-Za-z ]+[\s,;"]*')
 
 
 def read(path: Path, options: Options) -> list[Recording]:
     """A section is its title, its rate, three lines of header, and rows up to the next title."""
-    filled = (pair for pair in enumerate(lines(path), 1) if pair[1].strip(_SEPARATORS))
-    section = dropwhile(lambda pair: pair[1].strip(_SEPARATORS).lower() != "trajectories", filled)
+    section = dropwhile(
+        lambda pair: pair[1].strip(BLANKS).lower() != "trajectories", filled_lines(path)
+    )
     top = [line for _, line in islice(section, 5)]
     if not top:
         raise UserError("it has no Trajectories section. Export it again with that ticked.")
@@ -41,6 +41,5 @@ def read(path: Path, options: Options) -> list[Recording]:
     if not (np.diff(values[:, 0]) > 0).all():
         raise UserError("its frame numbers do not rise from row to row. Export it again.")
     times = (values[:, 0] - values[0, 0]) / checked_rate(number(rate[0], "the frame rate"))
-    points = values[:, 1:].reshape(len(values), -1, 3)
     markers = [label(names[start]) for start in starts]
-    return [of_markers(points, markers, times, units[starts[0]].strip(), "z", options)]
+    return [of_markers(values[:, 1:], markers, times, units[starts[0]].strip(), "z", options)]

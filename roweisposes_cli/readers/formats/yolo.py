@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from roweisposes_cli.core.errors import UserError
-from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.files import blaming, lines, number_rows
 from roweisposes_cli.readers.options import Options
-from roweisposes_cli.readers.recording import Poses, Recording, of_poses
+from roweisposes_cli.readers.recording import Recording, of_values
 from roweisposes_cli.readers.sheets.unnamed import name_by_count, name_joints
 
 BEFORE_JOINTS = 5  # the class and the box; a score and an id may follow the joints
@@ -37,8 +36,6 @@ def read_series(paths: Mapping[Path, int], options: Options) -> list[Recording]:
                 )
         frames.append(rows[:, BEFORE_JOINTS:][:, : 3 * count].reshape(len(rows), count, 3))
     joints = name_joints(name_by_count(list(map(str, range(count))), 2, options), options)
-    convention = Convention.of(joints, options, dims=2, up="-y")
-    frame = np.repeat(np.arange(len(frames)), list(map(len, frames)))
-    numbers = np.sort(list(paths.values()))
-    poses = Poses(*convention.readings(np.concatenate(frames)), frame)
-    return [of_poses(poses, (numbers - numbers[0]) / options.rate(), convention, options.body)]
+    numbers, people = np.sort(list(paths.values())), list(map(len, frames))
+    times = (numbers - numbers[0]) / options.rate()
+    return [of_values(np.concatenate(frames), joints, people, times, options, dims=2, up="-y")]

@@ -12,7 +12,6 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import is_known, key
-from roweisposes_cli.readers.files import NoKeypoints
 from roweisposes_cli.readers.options import METRES
 from roweisposes_cli.readers.sheets.cells import is_number
 from roweisposes_cli.readers.sheets.clock import TICKS_A_SECOND
@@ -117,7 +116,7 @@ def match_columns(header: Sequence[str], sample: Sequence[list[str]] = ()) -> Co
     """`sample` holds the first rows."""
     header = _with_group_names(header, sample)
     if not names_coordinates(header):
-        raise NoKeypoints(
+        raise UserError(
             f"no columns are named like left_wrist_x and left_wrist_y; the first line has "
             f"{listing([name[:40] for name in header], 5) or 'nothing'}. "
             "Check the header and --format."

@@ -5,13 +5,13 @@ import numpy as np
 from roweisposes_cli.core.arrays import Bools, Floats, Ints
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.people import OTHER_PERSON, apart
-from roweisposes_cli.readers.sheets.frames import Frames
-from roweisposes_cli.readers.sheets.labels import Labels, changes, numbered, repeats
+from roweisposes_cli.readers.sheets.pose_rows import PoseRows
+from roweisposes_cli.readers.sheets.text_column import TextColumn, changes, numbered, repeats
 
 _RECORDING = ("clip", "trial", "part")
 
 
-def with_body_column(table: Frames) -> Frames:
+def with_body_column(table: PoseRows) -> PoseRows:
     """A column such as `person` names the subject, unless its values share frames."""
     who = table.texts.get("subject")
     if who is None or "body" in table.texts:
@@ -19,7 +19,7 @@ def with_body_column(table: Frames) -> Frames:
     if who.changes.sum() < len(who.words):
         _note_same_frames(table, who)
         return table
-    if not (_beside_last(table) & who.changes).any():
+    if not (_same_moment(table) & who.changes).any():
         if table.clock is None and who.changes.sum() > max(len(table.rows) / 2, 2 * len(who.words)):
             raise _no_clock()
         return table
@@ -27,7 +27,7 @@ def with_body_column(table: Frames) -> Frames:
     return table._replace(texts=renamed)
 
 
-def _note_same_frames(table: Frames, who: Labels) -> None:
+def _note_same_frames(table: PoseRows, who: TextColumn) -> None:
     """Subjects with the very same frames may have been filmed together. Only the user knows."""
     labels = (table.texts[role] for role in (*_RECORDING, "action") if role in table.texts)
     if table.clock and who.changes.any() and not changes(labels, len(table.rows)).any():
@@ -39,13 +39,13 @@ def _note_same_frames(table: Frames, who: Labels) -> None:
             )
 
 
-def moments(table: Frames, poses: Floats) -> tuple[Ints, Frames]:
+def moments(table: PoseRows, poses: Floats) -> tuple[Ints, PoseRows]:
     """The moment that each row shows, and a table with one row for each moment.
 
     poses: each row's (joints, 3) positions, NaN where they were not seen.
     """
     body, clock, count = table.texts.get("body"), table.clock, len(table.rows)
-    beside = _beside_last(table)
+    beside = _same_moment(table)
     if body is None:
         # A coarse clock also repeats itself, but then the pose hardly moves.
         rows = np.flatnonzero(beside)[:1000]
@@ -68,7 +68,7 @@ def moments(table: Frames, poses: Floats) -> tuple[Ints, Frames]:
     return moment, table.take(firsts)
 
 
-def _beside_last(table: Frames) -> Bools:
+def _same_moment(table: PoseRows) -> Bools:
     """For each row but the first, whether it has the recording and time of the one before."""
     if table.clock is None:
         return np.zeros(len(table.rows) - 1, dtype=bool)
@@ -76,7 +76,7 @@ def _beside_last(table: Frames) -> Bools:
     return ~changes([table.clock, *columns], len(table.rows))
 
 
-def _shared_labels(texts: dict[str, Labels], moment: Ints) -> dict[str, Labels]:
+def _shared_labels(texts: dict[str, TextColumn], moment: Ints) -> dict[str, TextColumn]:
     """Give all the rows of a moment the label that is commonest, so no passer-by splits a clip."""
     firsts = np.flatnonzero(np.diff(moment, prepend=-1))
     shared = dict(texts)

@@ -20,7 +20,7 @@ from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.readers.files import lines
 from roweisposes_cli.readers.limits import check_frames
 from roweisposes_cli.readers.sheets.cells import MISSING, decimal_mark, label, number
-from roweisposes_cli.readers.sheets.labels import Labels
+from roweisposes_cli.readers.sheets.text_column import TextColumn
 
 DELIMITERS = ",;\t| "
 MAX_TITLE_LINES = 50
@@ -76,7 +76,7 @@ class Sheet:
     def place(self, row: int) -> str:
         return f"row {row + 1}"
 
-    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[TextColumn]]:
         """Some columns as one (rows, columns) matrix, and others each as strings."""
         raise NotImplementedError
 
@@ -147,7 +147,7 @@ class TextSheet(Sheet):
     def place(self, row: int) -> str:
         return f"{self._line_word} {next(islice(self._records(), row, None))[0]}"
 
-    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[TextColumn]]:
         if numbers:
             with suppress(pa.ArrowException):
                 return _unpack(self._read_tidy(numbers, texts), len(numbers))
@@ -181,7 +181,7 @@ class TextSheet(Sheet):
 
     def _read_by_cell(
         self, numbers: Sequence[int], texts: Sequence[int]
-    ) -> tuple[Floats, list[Labels]]:
+    ) -> tuple[Floats, list[TextColumn]]:
         values, words = array("d"), []
         names = [name or f"column {place + 1}" for place, name in enumerate(self.header)]
         for line, row in self._rows():
@@ -190,7 +190,7 @@ class TextSheet(Sheet):
             except UserError as error:
                 raise UserError(f"{self._line_word} {line}: {error}") from None
             words.append([label(row[place]) for place in texts])
-        columns = [Labels.of(row[column] for row in words) for column in range(len(texts))]
+        columns = [TextColumn.of(row[column] for row in words) for column in range(len(texts))]
         return np.array(values).reshape(len(words), len(numbers)), columns
 
 
@@ -211,7 +211,7 @@ class ParquetSheet(Sheet):
             ["" if cell is None else str(cell) for cell in row] for row in zip(*top, strict=True)
         ]
 
-    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[Labels]]:
+    def read(self, numbers: Sequence[int], texts: Sequence[int]) -> tuple[Floats, list[TextColumn]]:
         columns = []
         for places, kind in ((numbers, pa.float64()), (texts, pa.string())):
             for place in places:
@@ -238,7 +238,7 @@ def _with_flat_header(top: list[str]) -> list[str]:
     return top
 
 
-def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[Labels]]:
+def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[TextColumn]]:
     """Arrow's columns as NumPy's, by the calls that do not import pandas."""
     matrix = np.empty((len(table), numbers))
     start = 0
@@ -248,9 +248,9 @@ def _unpack(table: pa.Table, numbers: int) -> tuple[Floats, list[Labels]]:
     return matrix, [_labels(column) for column in table.columns[numbers:]]
 
 
-def _labels(column: Any) -> Labels:
+def _labels(column: Any) -> TextColumn:
     coded = column.combine_chunks()
     if coded.type != _CODED:
         coded = coded.dictionary_encode(null_encoding="encode")
     words = [word or "" for word in coded.dictionary.to_pylist()]
-    return Labels(np.from_dlpack(coded.indices).astype(np.int32), words).map(label)
+    return TextColumn(np.from_dlpack(coded.indices).astype(np.int32), words).map(label)

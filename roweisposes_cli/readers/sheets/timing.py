@@ -6,90 +6,70 @@ from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.sheets import clock
-from roweisposes_cli.readers.sheets.columns import Columns
-from roweisposes_cli.readers.sheets.frames import Frames
+from roweisposes_cli.readers.sheets.pose_rows import PoseRows
 from roweisposes_cli.readers.sheets.sheet import Sheet
 
-Timing = tuple[slice | Ints, Floats]  # a run's frames in order, and seconds since the first
-
-
-class _GoesBack(UserError):
-    """No frame rate mends this: it would join recordings, or play one in the wrong order."""
+Timing = tuple[slice | Ints, Floats]  # a clip's frames in order, and seconds since the first
 
 
 def timings(
-    table: Frames,
-    runs: list[slice],
+    table: PoseRows,
+    clips: list[slice],
     sheet: Sheet,
-    columns: Columns,
+    ticks_a_second: float | None,
     options: Options,
     *,
     any_order: bool,
 ) -> list[Timing]:
     """`any_order` lets times go back, as they do where one person's rows follow another's."""
+    role = None
     if "time" in table.texts and not table.texts["time"].blank.all():
         try:
-            return _by_time(table, runs, sheet, columns, options, any_order)
-        except _GoesBack:
-            raise
+            stamps, steps = _stamps(table, "time", clips, sheet)
+            if (steps == 0).sum() > 2 * (np.abs(steps) > 0).sum() + 1:
+                raise UserError(
+                    "most frames have the time of the one before. Save more digits of it."
+                )
+            role = "time"
         except UserError as error:
             if options.fps is None:
                 raise UserError(f"{error} Or give --fps, to do without the times.") from None
             log.warning("A time column is faulty, so --fps is used in its place.")
-    fps = options.rate()
-    if "frame" in table.texts and clock.is_count(table.texts["frame"][0]):
-        return _by_number(table, runs, sheet, fps)
-    return [(run, np.arange(run.stop - run.start) / fps) for run in runs]
+    if role is None:
+        role, ticks_a_second = "frame", options.rate()
+        if "frame" not in table.texts or not clock.is_count(table.texts["frame"][0]):
+            return [(rows, np.arange(rows.stop - rows.start) / ticks_a_second) for rows in clips]
+        stamps, steps = _stamps(table, "frame", clips, sheet)
+        if (steps == 0).sum() > max(1, len(steps) / 3):
+            raise UserError(
+                "many rows have the frame number of the one before. Tell people apart with a body "
+                "column, or rename the column if it does not count frames."
+            )
 
-
-def _by_time(
-    table: Frames,
-    runs: list[slice],
-    sheet: Sheet,
-    columns: Columns,
-    options: Options,
-    any_order: bool,
-) -> list[Timing]:
-    stamps = _stamps(table, "time", sheet)
-    orders: list[slice | Ints] = list(runs)
-    if any_order and all(len(np.unique(stamps[run])) == len(stamps[run]) for run in runs):
-        orders = [run.start + stamps[run].argsort() for run in runs]
-        stamps = np.concatenate([stamps[order] for order in orders])
-    steps = _steps(stamps, runs)
-    if (steps < 0).any():
-        raise _goes_back(table, "time", int((steps < 0).argmax()), sheet)
-    if (steps == 0).sum() > 2 * (steps > 0).sum() + 1:
-        raise UserError("most frames have the time of the one before. Save more digits of it.")
-    stated = 1.0 if ":" in table.texts["time"][0] else columns.ticks_a_second
-    ticks = stated or clock.ticks_a_second(steps, options)
-    return [
-        (order, (stamps[run] - stamps[run.start]) / ticks)
-        for order, run in zip(orders, runs, strict=True)
-    ]
-
-
-def _by_number(table: Frames, runs: list[slice], sheet: Sheet, fps: float) -> list[Timing]:
-    """Rows may come in any order, so long as their numbers tell them apart."""
-    numbers = _stamps(table, "frame", sheet)
-    steps = _steps(numbers, runs)
-    if (steps == 0).sum() > max(1, len(steps) / 3):
-        raise UserError(
-            "many rows have the frame number of the one before. Tell people apart with a body "
-            "column, or rename the column if it does not count frames."
-        )
     timed: list[Timing] = []
-    for run in runs:
-        order: slice | Ints = run
-        if (back := steps[run] < 0).any():
-            order = run.start + numbers[run].argsort()
-            if not np.diff(numbers[order]).all():
-                raise _goes_back(table, "frame", run.start + int(back.argmax()), sheet)
-            log.info("The rows are out of order, so they are sorted by their frame numbers.")
-        timed.append((order, (numbers[order] - numbers[order][0]) / fps))
-    return timed
+    for rows in clips:
+        order: slice | Ints = rows
+        if (back := steps[rows] < 0).any():
+            order = rows.start + stamps[rows].argsort()
+            # Sorting a clock that repeats itself would shuffle recordings together.
+            if not (np.diff(stamps[order]).all() and (role == "frame" or any_order)):
+                cells, frame = table.texts[role], rows.start + int(back.argmax())
+                raise UserError(
+                    f"{sheet.place(table.rows[frame])}: the {role} goes back from "
+                    f"{cells[frame - 1]} to {cells[frame]}. If another recording starts there, "
+                    "tell them apart with a trial or clip column. If it is all one recording, "
+                    "sort its rows."
+                )
+            if role == "frame":
+                log.info("The rows are out of order, so they are sorted by their frame numbers.")
+        timed.append((order, stamps[order] - stamps[order][0]))
+    stated = 1.0 if ":" in table.texts[role][0] else ticks_a_second
+    ticks = stated or clock.ticks_a_second(steps, options)
+    return [(order, elapsed / ticks) for order, elapsed in timed]
 
 
-def _stamps(table: Frames, role: str, sheet: Sheet) -> Floats:
+def _stamps(table: PoseRows, role: str, clips: list[slice], sheet: Sheet) -> tuple[Floats, Floats]:
+    """A clock's values, and its steps from the frame before, with NaN where a clip starts."""
     cells = table.texts[role]
     values = np.empty(len(cells.words))
     for code, frame in zip(*np.unique(cells.codes, return_index=True), strict=True):
@@ -97,20 +77,6 @@ def _stamps(table: Frames, role: str, sheet: Sheet) -> Floats:
             values[code] = clock.stamp(cells.words[code], f"the {role}", sheet.decimal)
         except UserError as error:
             raise UserError(f"{sheet.place(table.rows[frame])}: {error}") from None
-    return values[cells.codes]
-
-
-def _steps(stamps: Floats, runs: list[slice]) -> Floats:
-    """From the frame before; NaN where a run starts."""
-    steps = np.diff(stamps, prepend=np.nan)
-    steps[[run.start for run in runs]] = np.nan
-    return steps
-
-
-def _goes_back(table: Frames, role: str, frame: int, sheet: Sheet) -> _GoesBack:
-    cells = table.texts[role]
-    return _GoesBack(
-        f"{sheet.place(table.rows[frame])}: the {role} goes back from {cells[frame - 1]} to "
-        f"{cells[frame]}. If another recording starts there, tell them apart with a trial or clip "
-        "column. If it is all one recording, sort its rows."
-    )
+    steps = np.diff(values[cells.codes], prepend=np.nan)
+    steps[[rows.start for rows in clips]] = np.nan
+    return values[cells.codes], steps

@@ -47,8 +47,8 @@ def name_by_count(joints: list[str], dims: int | None, options: Options) -> list
     """Replace the names 0, 1, ... by those of the usual tracker that has so many joints."""
     numbers = sorted(int(joint) for joint in joints if joint.isdecimal())
     count = len(numbers)
-    is_open = dims == 3 and count in (16, 17)  # Human3.6M's order is as likely
-    if options.skeleton or is_open or count not in _BY_COUNT or numbers != list(range(count)):
+    is_ambiguous = dims == 3 and count in (16, 17)  # Human3.6M's order is as likely
+    if options.skeleton or is_ambiguous or count not in _BY_COUNT or numbers != list(range(count)):
         return joints
     log.info(f"The {count} joints are taken to be {_BY_COUNT[count]}'s. If not, give --skeleton.")
     return [LAYOUTS[_BY_COUNT[count]][int(each)] if each.isdecimal() else each for each in joints]

@@ -10,7 +10,7 @@ from roweisposes_cli.core.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
-class Labels:
+class TextColumn:
     codes: Ints  # each row's place in `words`
     words: list[str]  # distinct, in order of first appearance
 
@@ -26,10 +26,10 @@ class Labels:
     def cells(self) -> list[str]:
         return [self.words[code] for code in self.codes.tolist()]
 
-    def take(self, rows: Ints | Bools | slice) -> "Labels":
-        return Labels(self.codes[rows], self.words)
+    def take(self, rows: Ints | Bools | slice) -> "TextColumn":
+        return TextColumn(self.codes[rows], self.words)
 
-    def map(self, tidy: Callable[[str], str]) -> "Labels":
+    def map(self, tidy: Callable[[str], str]) -> "TextColumn":
         """With each word tidied. Words that become the same share a code."""
         tidied = self.of(map(tidy, self.words))
         return tidied.take(self.codes)
@@ -54,7 +54,7 @@ class Labels:
         return np.not_equal(self.codes[1:], self.codes[:-1])
 
 
-def changes(columns: Iterable[Labels], count: int) -> Bools:
+def changes(columns: Iterable[TextColumn], count: int) -> Bools:
     """For each of `count` rows but the first, whether any column differs from the row before."""
     changed = np.zeros(count - 1, dtype=bool)
     for column in columns:

@@ -12,8 +12,8 @@ from roweisposes_cli.readers.limits import check_frames, check_joints
 from roweisposes_cli.readers.people import apart, side_by_side
 from roweisposes_cli.readers.sheets.clock import is_count
 from roweisposes_cli.readers.sheets.columns import BODY, LABELS, Columns
-from roweisposes_cli.readers.sheets.labels import Labels, changes, numbered, repeats
 from roweisposes_cli.readers.sheets.sheet import Sheet
+from roweisposes_cli.readers.sheets.text_column import TextColumn, changes, numbered, repeats
 
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _PERFORMANCE = re.compile(
@@ -26,32 +26,32 @@ JUMP = 4  # times a large step within a performance
 MOST_EMPTY_CELLS = 50  # for each one that a long table fills
 
 
-class Frames(NamedTuple):
+class PoseRows(NamedTuple):
     """A table with one pose in each row."""
 
     values: Floats  # (poses, joints, values): x, y, perhaps z, perhaps a score, as in the file
     joints: list[str]
-    texts: dict[str, Labels]  # for each role, one cell for each pose
-    others: dict[str, Labels]  # the columns without a role, by their names
+    texts: dict[str, TextColumn]  # by role, such as "subject" or "time": a cell for each pose
+    others: dict[str, TextColumn]  # the columns without a role, by their names
     rows: Ints  # where each pose starts in the sheet
 
     @property
-    def clock(self) -> Labels | None:
+    def clock(self) -> TextColumn | None:
         """The column that tells one moment from the next."""
         frame, time = self.texts.get("frame"), self.texts.get("time")
         if time is None or time.blank.all():
             return frame
         return frame if frame and is_count(frame[0]) and frame.changes.any() else time
 
-    def take(self, rows: Ints) -> "Frames":
+    def take(self, rows: Ints) -> "PoseRows":
         texts, others = (
             {name: column.take(rows) for name, column in columns.items()}
             for columns in (self.texts, self.others)
         )
-        return Frames(self.values[rows], self.joints, texts, others, self.rows[rows])
+        return PoseRows(self.values[rows], self.joints, texts, others, self.rows[rows])
 
 
-def read_frames(sheet: Sheet, columns: Columns) -> Frames:
+def read_frames(sheet: Sheet, columns: Columns) -> PoseRows:
     places = list(dict.fromkeys([*columns.roles.values(), *columns.others.values()]))
     numbers, cells = sheet.read(columns.numbers, places)
     texts, others = (
@@ -62,7 +62,7 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
     if not len(rows):
         raise UserError("there is a header, but there are no frames below it.")
     check_frames(len(rows))
-    table = Frames(
+    table = PoseRows(
         columns.by_joint(numbers), columns.joints, texts, others, np.arange(len(numbers))
     )
     if len(rows) < len(numbers):
@@ -70,11 +70,11 @@ def read_frames(sheet: Sheet, columns: Columns) -> Frames:
     for column in table.texts.values():
         if key(column[-1]) in _SUMMARIES and column.changes[-1:].any():
             raise UserError(f"{sheet.place(rows[-1])}: this row sums up the others. Remove it.")
-    table = _with_separator(table)
+    table = _with_performances(table)
     return _one_pose_a_row(table if columns.joints else _widen(table, sheet))
 
 
-def _with_separator(table: Frames) -> Frames:
+def _with_performances(table: PoseRows) -> PoseRows:
     """Give the role `part` to an unknown column that plainly tells performances apart.
 
     Each of its values is one unbroken stretch of frames, and where it changes the clock starts
@@ -103,7 +103,7 @@ def _with_separator(table: Frames) -> Frames:
     return table._replace(texts=table.texts | {"part": table.others[name]})
 
 
-def _jumps(table: Frames, cuts: Ints) -> bool:
+def _jumps(table: PoseRows, cuts: Ints) -> bool:
     """Whether the pose moves far more after these rows than it does from row to row."""
     usual = np.setdiff1d(np.arange(0, len(table.rows) - 1, 1 + len(table.rows) // 1000), cuts)
     at_cuts, elsewhere = (
@@ -113,7 +113,7 @@ def _jumps(table: Frames, cuts: Ints) -> bool:
     return bool(len(usual) and np.median(at_cuts) > JUMP * np.quantile(elsewhere, 0.9))
 
 
-def _one_pose_a_row(table: Frames) -> Frames:
+def _one_pose_a_row(table: PoseRows) -> PoseRows:
     """People who stand side by side, as anna:head and ben:head do, get a row each."""
     bodies = side_by_side(table.joints)
     if not bodies or "body" in table.texts:
@@ -121,15 +121,17 @@ def _one_pose_a_row(table: Frames) -> Frames:
     count, first = len(table.rows), next(iter(bodies.values()))
     values = table.values[:, [[own[joint] for joint in first] for own in bodies.values()]]
     texts = (
-        table.texts if table.clock else table.texts | {"frame": Labels.of(map(str, range(count)))}
+        table.texts
+        if table.clock
+        else table.texts | {"frame": TextColumn.of(map(str, range(count)))}
     )
     tall = table._replace(texts=texts, values=values[:, 0, :0])
     tall = tall.take(np.repeat(np.arange(count), len(bodies)))
-    tall.texts["body"] = Labels(np.tile(np.arange(len(bodies)), count), list(bodies))
+    tall.texts["body"] = TextColumn(np.tile(np.arange(len(bodies)), count), list(bodies))
     return tall._replace(values=values.reshape(-1, *values.shape[2:]), joints=list(first))
 
 
-def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
+def _filled_rows(values: Floats, texts: dict[str, TextColumn]) -> Ints:
     blank = np.isnan(values[:, 0])
     blank[blank] = np.isnan(values[blank]).all(axis=1)
     for column in texts.values():
@@ -143,16 +145,16 @@ def _filled_rows(values: Floats, texts: dict[str, Labels]) -> Ints:
     return np.arange(rows[-1] + 1)
 
 
-def _with_part_in_names(long: Frames, column: str) -> Frames:
+def _with_part_in_names(long: PoseRows, column: str) -> PoseRows:
     """Where each hand, the face and the body count their joints from 0, put the part before."""
     others = dict(long.others)
     part, joint = others.pop(column), long.texts["joint"]
     codes, firsts = numbered(part.codes.astype(np.int64) * len(joint.words) + joint.codes)
-    names = Labels(codes, [f"{part[row]}_{joint[row]}" for row in firsts])
+    names = TextColumn(codes, [f"{part[row]}_{joint[row]}" for row in firsts])
     return long._replace(texts=long.texts | {"joint": names}, others=others)
 
 
-def _widen(long: Frames, sheet: Sheet) -> Frames:
+def _widen(long: PoseRows, sheet: Sheet) -> PoseRows:
     """Rows that agree in labels and frame number (or else time) are one frame, in any order."""
     texts = dict(long.texts)
     names = texts.pop("joint")
