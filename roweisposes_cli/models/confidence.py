@@ -6,9 +6,8 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Bools, Floats, Texts
 
-_TEMPERATURES = np.geomspace(0.02, 50, 100)
-GAP_EXPONENT = 0.6
-_RIVALS = 8  # further actions have no share worth counting
+_TEMPERATURES = np.geomspace(0.02, 100, 80)
+_RIVALS = 20  # further actions have no share worth counting
 
 # A spread of familiarity reaches from the held-out clips' median down to this quantile.
 SPREAD_QUANTILE = 0.1
@@ -78,13 +77,14 @@ class Limits(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    """An action whose score trails the best by `gap` has the odds `exp(-gap^exponent / T)`.
+    """The n-th rival of the best action has the odds `exp(-gap / temperature) / n^rank_discount`.
 
-    An exponent under 1 leaves some doubt even after a clear lead, as ambiguous labels call for.
+    Doubt mostly lies between two actions. Without the discount, a crowd of unlikely rivals would
+    take the share that belongs to the runner-up.
     """
 
     temperature: float = 1.0
-    exponent: float = 1.0
+    rank_discount: float = 0.0
     # The threshold of `--reject`; NaN if no clips were held out to set it.
     least_familiarity: float = np.nan
     limits: Limits | None = None
@@ -97,7 +97,9 @@ class Calibration(NamedTuple):
         gaps = [np.sort(_gaps(each.by_action))[:, :_RIVALS] for each in held_out]
         # As in Platt scaling, a few right answers in a row are not taken for certainty.
         target = np.where(correct, 1 - 1 / (correct.sum() + 2), 0)
-        odds = (np.exp(-(own**GAP_EXPONENT) / _TEMPERATURES[:, None, None]) for own in gaps)
+        # A model that is mostly wrong has doubts among many actions, and gets no discount.
+        discount = float(correct.mean() > 0.5)
+        odds = (_odds(own, _TEMPERATURES[:, None, None], discount) for own in gaps)
         confidences = np.hstack([1 / own.sum(axis=-1) for own in odds])
         doubts = np.maximum(1 - confidences, 1e-4)  # so that one wrong label cannot rule the fit
         log_losses = -np.log(confidences) @ target - np.log(doubts) @ (1 - target)
@@ -106,12 +108,21 @@ class Calibration(NamedTuple):
         # This kind of quantile keeps its promise for a new clip, even when there are few.
         least = np.quantile(familiarity, 1 - keep, method="weibull")
         limits = Limits.fit(familiarity, distance, one_person=one_person)
-        return cls(float(_TEMPERATURES[log_losses.argmin()]), GAP_EXPONENT, float(least), limits)
+        return cls(float(_TEMPERATURES[log_losses.argmin()]), discount, float(least), limits)
 
     def probabilities(self, evidence: Evidence) -> Floats:
         """(n_clips, n_actions), given that each clip shows one of the actions."""
-        odds = np.exp(-(_gaps(evidence.by_action) ** self.exponent) / self.temperature)
+        gaps = _gaps(evidence.by_action)
+        ranks = gaps.argsort(kind="stable").argsort()
+        odds = _odds(np.sort(gaps), self.temperature, self.rank_discount)
+        odds = np.take_along_axis(odds, ranks, axis=1)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _odds(gaps: Floats, temperature: Floats | float, rank_discount: float) -> Floats:
+    """Beside the best action's, from (..., n_actions) gaps in rising order."""
+    rank = np.arange(gaps.shape[-1]).clip(1)
+    return np.asarray(np.exp(-gaps / temperature) / rank**rank_discount)
 
 
 def _gaps(scores: Floats) -> Floats:

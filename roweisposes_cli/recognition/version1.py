@@ -33,7 +33,7 @@ def migrated(stored: Arrays, rig: Rig, config: Config) -> Arrays:
     """Today's entries for those of a version 1 model."""
     # An empty array stood for a part that was not there.
     arrays = {_RENAMED.get(name, name): array for name, array in stored.items() if array.size}
-    arrays["calibration.exponent"] = np.array(1.0)
+    arrays["calibration.rank_discount"] = np.array(0.0)
     recipe = _RECIPES.get(config.features.kind, _postures)(arrays, rig, config)
     return arrays | {name: np.asarray(value) for name, value in flattened("features", recipe)}
 
