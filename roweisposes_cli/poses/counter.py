@@ -1,11 +1,12 @@
 """`Counter`: cut clips into repetitions, by the shape of one repetition of each action."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, unit
-from roweisposes_cli.poses.shapes import Candidates, Course, Cut, Tracing, backwards
+from roweisposes_cli.poses.shapes import Candidates, Cut, Glance, Tracing, backwards
 from roweisposes_cli.preprocess.features import Features
 
 
@@ -22,56 +23,72 @@ class Counter(NamedTuple):
     # A repetition has at least these shares of its action's usual size and duration.
     least_size: float = 0.2
     least_duration: float = 0.25
-    least_fit: float = 0.1  # of a set,
-    margin: float = 0.05  # which also fits this much better than the clip as one performance
-    mixed_margin: float = 0.1  # pieces of several actions fit this much better again
+    brevity_cost: float = 0.15  # to a quick piece's likeness, times its squared log-tempo
+    least_fit: float = 0.08  # of a set,
+    margin: float = 0.03  # which also fits this much better than the clip as one performance
+    rival_share: float = 0.6  # of the best fit, which another action's cut needs to be offered too
+    mixed_margin: float = 0.1  # pieces of several actions fit this much better than those of one
     way_back_likeness: float = 0.6  # an action this like another one backwards is its way back
 
-    def cuts(self, features: Features, clips: Ints) -> dict[int, Cut]:
-        """The cuts of those clips that are sets, by their places in `clips`."""
-        course = Course.of(features, clips, self.tracing, glance=True)
-        alone = self.likeness(course.whole_shapes()[0]).max(axis=1).clip(0)
-        doubtful = (course.legs() >= self.fewest_legs) & (alone < self.sure_likeness)
-        cuts = {
-            place: self.cut(Candidates.of(features, clips[place], self.tracing), alone[place] ** 2)
-            for place in np.flatnonzero(doubtful).tolist()
-        }
-        return {place: cut for place, cut in cuts.items() if cut and len(cut.frames) > 1}
+    def cuts(self, features: Features, clips: Ints) -> Iterator[tuple[int, list[Cut]]]:
+        """Each clip that may be a set, by its place in `clips`, with one or more ways to cut it."""
+        glance = Glance.at(features, clips, self.tracing)
+        alone = self.likeness(glance.shapes).max(axis=1).clip(0)
+        doubtful = (glance.legs >= self.fewest_legs) & (alone < self.sure_likeness)
+        for place in np.flatnonzero(doubtful).tolist():
+            candidates = Candidates.of(features, clips[place], self.tracing)
+            cuts = self.ways_to_cut(candidates, alone[place] ** 2)
+            if cuts and len(cuts[0].frames) > 1:
+                yield place, cuts
 
     def singles(self, features: Features) -> Features:
         """The same clips, with its middle repetition in place of each set."""
         clips = np.arange(len(features))
         first, last = np.zeros_like(clips), features.lengths - 1
-        for clip, cut in self.cuts(features, clips).items():
+        for clip, (cut, *_) in self.cuts(features, clips):
             first[clip], last[clip] = cut.frames[cut.whole[len(cut.whole) // 2]]
         return features.pieces(clips, first, last + 1)
 
-    def cut(self, candidates: Candidates, fit_alone: float) -> Cut | None:
-        """The best cut of a clip, unless it fits no better than the clip as one performance."""
-        possible = (candidates.durations[:, None] >= self.least_duration * self.durations) & (
-            candidates.sizes[:, None] >= self.least_size * self.sizes
-        )
-        likeness = self.likeness(candidates.shapes) * possible
+    def ways_to_cut(self, candidates: Candidates, fit_alone: float) -> list[Cut]:
+        """The cuts that fit better than the clip as one performance, the best first.
+
+        Half of one action can have the shape of another, so a cut into a very different number
+        of pieces is offered too, for the recogniser to judge.
+        """
+        weights = self._plausibility(candidates)
+        likeness = self.likeness(candidates.shapes) * weights
         options = candidates.segmentations(np.column_stack([likeness, likeness.max(axis=1)]))
-        action = int(options.totals[:-1].argmax())
-        fit, needed = options.totals[action], max(self.least_fit, fit_alone + self.margin)
-        if options.totals[-1] > max(fit, needed) + self.mixed_margin:
+        fits, needed = options.totals[:-1], max(self.least_fit, fit_alone + self.margin)
+        ranked, cuts = np.argsort(-fits), []
+        if options.totals[-1] > (enough := max(fits.max(), needed) + self.mixed_margin):
             # Whoever stands up again and again sits down in between, and that is still one set.
-            way_back = self.likeness(backwards(self.templates[0, [action]], self.tracing))[0]
-            others = (way_back < self.way_back_likeness) | (np.arange(len(way_back)) == action)
-            mixed = candidates.segmentations(likeness[:, others].max(axis=1, keepdims=True))
-            if mixed.totals[0] > max(fit, needed) + self.mixed_margin:
-                return candidates.cut(mixed.pieces(0))._replace(lead=mixed.totals[0] - fit_alone)
-        if fit < needed:
-            return None
-        # The clip's own mean repetition knows this person's manner, which the template does not.
-        pieces = options.pieces(action)
-        if len(pieces) > 2:
-            own = candidates.shapes @ unit(candidates.shares[pieces] @ candidates.shapes[pieces])
-            both = likeness[:, action] + own.clip(0) * possible[:, action]
-            pieces = candidates.segmentations(both[:, None]).pieces(0)
-        return candidates.cut(pieces)._replace(lead=fit - fit_alone)
+            way_back = self.likeness(backwards(self.templates[0, ranked[:1]], self.tracing))[0]
+            way_back[ranked[0]] = 0
+            others = likeness[:, way_back < self.way_back_likeness]
+            mixed = candidates.segmentations(others.max(axis=1, keepdims=True))
+            if mixed.totals[0] > enough:
+                cuts.append(candidates.cut(mixed.pieces(0), mixed.totals[0] - fit_alone))
+        counts: list[int] = []
+        for action in ranked[fits[ranked] >= max(needed, self.rival_share * fits.max())].tolist():
+            pieces = options.pieces(action)
+            if any(3 * abs(len(pieces) - count) < count for count in counts):
+                continue
+            counts.append(len(pieces))
+            if len(pieces) > 2:
+                # The clip's own mean repetition has this person's manner, which a template lacks.
+                own = unit(candidates.shares[pieces] @ candidates.shapes[pieces])
+                both = likeness[:, action] + (candidates.shapes @ own).clip(0) * weights[:, action]
+                pieces = candidates.segmentations(both[:, None]).pieces(0)
+            cuts.append(candidates.cut(pieces, fits[action] - fit_alone))
+        return cuts
 
     def likeness(self, shapes: Floats) -> Floats:
         """(n_pieces, n_actions), from -1 to 1, on whichever side the piece was done."""
         return np.asarray((shapes @ self.templates.mT).max(axis=0))
+
+    def _plausibility(self, candidates: Candidates) -> Floats:
+        """(n_pieces, n_actions): 1, less for a piece that is quick, and 0 if too quick or small."""
+        shares = np.clip(candidates.durations[:, None] / (self.durations + 1e-9), 1e-3, 1)
+        large = candidates.sizes[:, None] >= self.least_size * self.sizes
+        possible = large & (shares >= self.least_duration)
+        return np.asarray(possible * (1 - self.brevity_cost * np.log(shares) ** 2), np.float32)

@@ -13,7 +13,7 @@ from roweisposes_cli.config.settings import Preprocess
 from roweisposes_cli.core.arrays import Floats, Ints, in_order, unit
 from roweisposes_cli.data.clips import Clips, Spans
 from roweisposes_cli.poses.counter import Counter
-from roweisposes_cli.poses.shapes import Candidates, Course, Cut, Tracing, mirrored
+from roweisposes_cli.poses.shapes import Candidates, Cut, Glance, Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 
@@ -53,9 +53,9 @@ def repetitions(clips: Clips, settings: Preprocess) -> Spans:
 
 def learn(features: Features, train: Ints) -> Cycles:
     """From the clips in `train`, looking at no other clip."""
-    course = Course.of(features, train, Tracing(), glance=True)
-    wholes = _Examples(*course.whole_shapes(), features.durations[train])
-    actions, counts, legs = features.action[train], features.counts[train], course.legs()
+    shapes, sizes, legs = Glance.at(features, train, Tracing())
+    wholes = _Examples(shapes, sizes, features.durations[train])
+    actions, counts = features.action[train], features.counts[train]
     simple = wholes.durations[legs < CYCLIC_LEGS]
     longest_single = MUCH_LONGER * _middle(simple) if 2 * len(simple) > len(train) else 0
     counters = []
@@ -68,7 +68,7 @@ def learn(features: Features, train: Ints) -> Cycles:
         cuts |= {int(own[place]): cut for place, cut in found.items()}
     templates = np.concatenate([counter.templates for counter in counters], axis=1)
     sizes, durations = np.hstack([(counter.sizes, counter.durations) for counter in counters])
-    return Cycles(Counter(course.tracing, templates, sizes, durations), cuts)
+    return Cycles(Counter(Tracing(), templates, sizes, durations), cuts)
 
 
 class _Examples(NamedTuple):
@@ -106,10 +106,10 @@ class _Action:
         for place in np.setdiff1d(np.arange(len(alone)), singles).tolist():
             candidates, cut = self.candidates(place), None
             if count := self.counts[place]:
-                options = (counter.cut(candidates, 0), self.own_cycles(place))
+                options = (*counter.ways_to_cut(candidates, 0), self.own_cycles(place))
                 cut = _nearest(count, options) or candidates.equal_parts(count)
             elif len(sets) or self._repeats(place, self.plain_fit):
-                cut = counter.cut(candidates, alone[place])
+                cut = next(iter(counter.ways_to_cut(candidates, alone[place])), None)
             if cut and len(cut.frames) > 1:
                 cuts[place] = cut
         return Cycles(counter, cuts)
@@ -167,8 +167,8 @@ def _own_cycles(candidates: Candidates, count: int) -> Cut | None:
     if fits[best] <= 0:
         return None
     mean = unit(candidates.shapes[[seeds[best], *options.pieces(best)]].sum(axis=0))
-    cut = candidates.cut(candidates.segmentations(candidates.shapes @ mean[:, None]).pieces(0))
-    return cut._replace(lead=fits[best])
+    pieces = candidates.segmentations(candidates.shapes @ mean[:, None]).pieces(0)
+    return candidates.cut(pieces, fits[best])
 
 
 def _nearest(count: int, cuts: tuple[Cut | None, ...]) -> Cut | None:

@@ -24,6 +24,9 @@ class Tracing(NamedTuple):
     swing: float = 0.12  # a turning point stands out by this share of the clip's range,
     least_swing: float = 0.12  # and by this length, so that a held posture has none
     reach: int = 14  # a repetition passes fewer turning points than this
+    # A turning point is this much less apt for a cut if the clip does not pause there,
+    haste_cost: float = 0.5
+    unrest_cost: float = 0.15  # and if it is the furthest from rest
     # At a clip's start or end, a piece with this share of a repetition's movement is a whole one,
     whole_share: float = 0.7
     counted_share: float = 0.33  # and with this share it is still counted
@@ -84,18 +87,28 @@ class Course(NamedTuple):
         shapes /= np.sqrt(sweeps * sweeps.sum(axis=1, keepdims=True)).repeat(3, axis=1)[:, None]
         return shapes.reshape(len(rows), -1), norms(sweeps)
 
-    def whole_shapes(self) -> tuple[Floats, Floats]:
-        return self.shapes(self.progress[self.offsets[:-1]], self.progress[self.offsets[1:] - 1])
 
-    def legs(self) -> Floats:
-        """(n_clips,): about how many times each clip crosses its own range: 2 is out and back."""
-        starts, counts = self.offsets[:-1], np.diff(self.offsets)
-        away = norms(self.points - self.points[starts].repeat(counts, axis=0))
+class Glance(NamedTuple):
+    """Clips as wholes, at a cost that ordinary clips can bear."""
+
+    shapes: Floats  # (n_clips, n_numbers)
+    sizes: Floats  # (n_clips,)
+    legs: Floats  # (n_clips,): about how often each crosses its own range; 2 is out and back
+
+    @classmethod
+    def at(cls, features: Features, clips: Ints, tracing: Tracing) -> Self:
+        course = Course.of(features, clips, tracing, glance=True)
+        starts, ends = course.offsets[:-1], course.offsets[1:] - 1
+        away = norms(course.points - course.points[starts].repeat(ends + 1 - starts, axis=0))
         changes = np.abs(np.diff(away, prepend=0))
         changes[starts] = 0
         furthest = np.maximum.reduceat(away, starts)
         legs = np.add.reduceat(changes, starts) / (furthest + 1e-9)
-        return np.where(furthest > self.tracing.least_swing, legs, 0)
+        legs[furthest < tracing.least_swing] = 0
+        shapes, sizes = course.shapes(course.progress[starts], course.progress[ends])
+        # As under a strobe, about one cycle for each moment would look like one slow cycle.
+        shapes[legs > tracing.reach] = 0
+        return cls(shapes, sizes, legs)
 
 
 class Cut(NamedTuple):
@@ -120,14 +133,17 @@ class Candidates(NamedTuple):
     shapes: Floats  # (n_pieces, n_numbers)
     sizes: Floats  # (n_pieces,)
     durations: Floats  # (n_pieces,), in seconds
+    aptness: Floats  # (n_pieces,): 1 for a piece from one pause at rest to another, else less
 
     @classmethod
     def of(cls, features: Features, clip: int, tracing: Tracing) -> Self:
         course = Course.of(features, np.array([clip]), tracing, glance=False)
         away = away_from_rest(course.points)
         ranked, outliers = np.sort(away), len(away) // 32
-        swing = tracing.swing * (ranked[-1 - outliers] - ranked[outliers])
-        turns = turning_points(away, max(swing, tracing.least_swing))
+        swing = max(tracing.swing * (ranked[-1 - outliers] - ranked[outliers]), tracing.least_swing)
+        turns = turning_points(away, swing)
+        unrest = np.minimum(away[turns] / (ranked[-1 - outliers] + 1e-9), 1)
+        apt = 1 - tracing.haste_cost * _haste(away, turns, swing) - tracing.unrest_cost * unrest
         covered = np.append(0, np.cumsum(np.abs(np.diff(away[turns])) + 1e-9))
         counts = np.minimum(np.arange(len(turns)), tracing.reach)
         lasts = np.arange(len(turns)).repeat(counts)
@@ -135,7 +151,8 @@ class Candidates(NamedTuple):
         shapes = course.shapes(course.progress[turns[firsts]], course.progress[turns[lasts]])
         times = features.times[features.offsets[clip] + course.frames[turns]]
         durations = times[lasts] - times[firsts]
-        return cls(course, turns, covered / covered[-1], firsts, lasts, *shapes, durations)
+        aptness = (apt[firsts] + apt[lasts]) / 2
+        return cls(course, turns, covered / covered[-1], firsts, lasts, *shapes, durations, aptness)
 
     @property
     def shares(self) -> Floats:
@@ -144,10 +161,10 @@ class Candidates(NamedTuple):
 
     def segmentations(self, likeness: Floats) -> Segmentations:
         """For (n_pieces, n_ways) likenesses. A total of 1 covers the clip with perfect matches."""
-        gains = self.shares[:, None] * likeness * np.abs(likeness)
+        gains = (self.shares * self.aptness**2)[:, None] * likeness * np.abs(likeness)
         return Segmentations.best(self.firsts, self.lasts, gains)
 
-    def cut(self, pieces: Ints) -> Cut:
+    def cut(self, pieces: Ints, lead: float) -> Cut:
         """These pieces, with what the clip's start and end leave of further repetitions.
 
         The two remnants count together, so that a set has one count from whatever phase it starts.
@@ -163,7 +180,7 @@ class Candidates(NamedTuple):
         after = [(bounds[-1, 1], last_turn)] * (extra - len(before))
         frames = self.course.frames[self.turns[np.array([*before, *bounds, *after])]]
         whole = len(before) + np.arange(len(pieces))
-        return Cut(frames, whole, self.shapes[pieces], self.sizes[pieces], self.durations[pieces])
+        return Cut(frames, whole, self.shapes[pieces], self.sizes[pieces], self.durations[pieces], lead)
 
     def equal_parts(self, count: int) -> Cut:
         """For a clip whose repetitions cannot be found, but whose number is known."""
@@ -205,6 +222,18 @@ def backwards(shapes: Floats, tracing: Tracing) -> Floats:
     return np.asarray(shapes * signs.repeat(shapes.shape[1] // tracing.trends))
 
 
+def _haste(away: Floats, turns: Ints, swing: float) -> Floats:
+    """(n_turns,): 0 where the clip pauses as long as it commonly does, and 1 where not at all."""
+    before = np.arange(len(turns) - 1).repeat(np.diff(turns))
+    lingering = np.zeros(len(turns))
+    for turn in (before, before + 1):
+        lingering += np.bincount(turn, np.abs(away[:-1] - away[turns[turn]]) < swing, len(turns))
+    usual_pause = np.sort(lingering)[9 * len(turns) // 10] + 1e-9
+    haste: Floats = 1 - np.minimum(lingering / usual_pause, 1)
+    haste[[0, -1]] = 0
+    return haste
+
+
 def _smoothed(points: Floats, radius: int) -> Floats:
     rows = np.arange(len(points))
     shifted = (points.take(rows + by, axis=0, mode="clip") for by in range(-radius, radius + 1))
@@ -212,13 +241,17 @@ def _smoothed(points: Floats, radius: int) -> Floats:
 
 
 def away_from_rest(points: Floats) -> Floats:
-    """Each row's distance from the end of the main movement at which the clip lingers longer."""
+    """Each row's distance from the pose near which the clip stays longest.
+
+    That is one of three: either end of its main movement, or the pose where it moves least.
+    """
     offsets = points - points.mean(axis=0)
     along = offsets @ offsets[norms(offsets).argmax()]
     for _ in range(3):  # power iteration, towards the first principal component
         along = offsets @ unit(along @ offsets)
     order, fifth = np.argsort(along), -(-len(along) // 5)
-    distances = (
-        norms(points - points[end].mean(axis=0)) for end in (order[:fifth], order[-fifth:])
-    )
+    rests = [points[end].mean(axis=0) for end in (order[:fifth], order[-fifth:])]
+    stillest = np.argsort(norms(np.diff(points, axis=0, prepend=points[-1:])))[:fifth]
+    rests.append(np.sort(points[stillest], axis=0)[fifth // 2])
+    distances = (norms(points - rest) for rest in rests)
     return min(distances, key=lambda away: np.sort(away)[len(away) // 4])

@@ -41,6 +41,7 @@ class Sets(NamedTuple):
     twins: Bools  # (n_actions, n_actions): those that differ in nothing but that count
     # A cut with a smaller lead stands only if its pieces are more familiar than the whole clip.
     sure_lead: float = 0.45
+    lead_weight: float = 3
     miscount_cost: float = PERFECT_SCORE / 2  # to a twin whose usual count is not the nearest
     # A set holds several actions if this share of its pieces each rule out the set's best action
     # by so many points of score.
@@ -83,10 +84,15 @@ class Sets(NamedTuple):
     ) -> Reading:
         evidence, spans, mixtures = read_whole(score, description, clips)
         features = description.clips
-        for place, cut in self.counter.cuts(features, clips).items():
-            first, last = cut.frames.T
-            pieces = kind.describe(features.pieces(clips[[place] * len(first)], first, last + 1))
-            own = score(pieces, cut.whole)
+        for place, cuts in self.counter.cuts(features, clips):
+            judged = []
+            for cut in cuts:
+                first, last = cut.frames.T
+                own = features.pieces(clips[place].repeat(len(first)), first, last + 1)
+                pieces = kind.describe(own)
+                judged.append((cut, pieces, score(pieces, cut.whole)))
+            cut, pieces, own = max(judged, key=lambda each: each[2].familiarity.mean() + self.lead_weight * each[0].lead)
+            first = cut.frames[:, 0]
             if cut.lead < self.sure_lead and own.familiarity.mean() < evidence.familiarity[place]:
                 continue
             for column, values in zip(evidence, own, strict=True):
