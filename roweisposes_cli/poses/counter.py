@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, unit
-from roweisposes_cli.poses.shapes import Candidates, Cut, Glance, Tracing, backwards
+from roweisposes_cli.poses.candidates import Candidates, Cut
+from roweisposes_cli.poses.shapes import Glance, Tracing, backwards
 from roweisposes_cli.preprocess.features import Features
 
 
@@ -67,7 +68,8 @@ class Counter(NamedTuple):
             others = likeness[:, way_back < self.way_back_likeness]
             mixed = candidates.segmentations(others.max(axis=1, keepdims=True))
             if mixed.totals[0] > enough:
-                cuts.append(candidates.cut(mixed.pieces(0), mixed.totals[0] - fit_alone))
+                cut = candidates.cut(mixed.pieces(0), mixed.totals[0] - fit_alone)
+                cuts.append(cut._replace(mixed=True))
         counts: list[int] = []
         for action in ranked[fits[ranked] >= max(needed, self.rival_share * fits.max())].tolist():
             pieces = options.pieces(action)

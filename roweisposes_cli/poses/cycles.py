@@ -12,8 +12,9 @@ import numpy as np
 from roweisposes_cli.config.settings import Preprocess
 from roweisposes_cli.core.arrays import Floats, Ints, in_order, unit
 from roweisposes_cli.data.clips import Clips, Spans
+from roweisposes_cli.poses.candidates import Candidates, Cut
 from roweisposes_cli.poses.counter import Counter
-from roweisposes_cli.poses.shapes import Candidates, Cut, Glance, Tracing, mirrored
+from roweisposes_cli.poses.shapes import Glance, Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 

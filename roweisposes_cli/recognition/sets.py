@@ -14,14 +14,19 @@ from roweisposes_cli.models.confidence import Evidence
 from roweisposes_cli.models.soft import PERFECT_SCORE
 from roweisposes_cli.models.summary import regression, summaries
 from roweisposes_cli.poses import cycles
+from roweisposes_cli.poses.candidates import Cut
 from roweisposes_cli.poses.counter import Counter
 from roweisposes_cli.poses.labels import numbered
+from roweisposes_cli.poses.shapes import from_rest
+from roweisposes_cli.preprocess.features import Features
 
 SEVERAL_ACTIONS = "it holds several actions in turn; `spot` finds each, with a -c live model"
 
 # Two actions differ only in their counts if their templates are this alike, and single
 # repetitions of them are told apart less often than this.
 TWIN_LIKENESS, TWIN_ACCURACY = 0.8, 0.9
+
+Scorer = Callable[[Description, Ints], Evidence]
 
 
 class Reading(NamedTuple):
@@ -30,6 +35,26 @@ class Reading(NamedTuple):
     evidence: Evidence  # for a set, the mean over its whole repetitions
     spans: list[Floats]  # for each clip, (n_repetitions, 2): starts and ends in seconds
     mixtures: dict[int, Evidence]  # of the pieces of each clip that holds several actions
+
+
+class _Pieces(NamedTuple):
+    """One way to cut a clip, as the recogniser sees it."""
+
+    cut: Cut
+    spans: Floats  # (n_repetitions, 2)
+    evidence: Evidence  # of the whole repetitions
+
+    @classmethod
+    def of(cls, features: Features, clip: int, cut: Cut, kind: FeatureKind, score: Scorer) -> Self:
+        first, last = cut.frames.T
+        pieces = kind.describe(features.pieces(np.full(len(first), clip), first, last + 1))
+        delays = features.times[features.offsets[clip] + first, None]
+        spans = delays + _described_seconds(pieces, np.arange(len(first)))
+        return cls(cut, spans, score(pieces, cut.whole))
+
+    @property
+    def familiarity(self) -> float:
+        return float(self.evidence.familiarity.mean())
 
 
 class Sets(NamedTuple):
@@ -41,7 +66,10 @@ class Sets(NamedTuple):
     twins: Bools  # (n_actions, n_actions): those that differ in nothing but that count
     # A cut with a smaller lead stands only if its pieces are more familiar than the whole clip.
     sure_lead: float = 0.45
-    lead_weight: float = 3
+    # One performance with a weak score may have begun midway. It is then read as from rest, if
+    # that makes it this much more familiar.
+    weak_score: float = 0.45 * PERFECT_SCORE
+    rephasing_margin: float = 1.0
     miscount_cost: float = PERFECT_SCORE / 2  # to a twin whose usual count is not the nearest
     # A set holds several actions if this share of its pieces each rule out the set's best action
     # by so many points of score.
@@ -76,33 +104,31 @@ class Sets(NamedTuple):
         return cls(counter, True, usual, twins), pieces, np.arange(len(source))
 
     def read(
-        self,
-        kind: FeatureKind,
-        score: Callable[[Description, Ints], Evidence],
-        description: Description,
-        clips: Ints,
+        self, kind: FeatureKind, score: Scorer, description: Description, clips: Ints
     ) -> Reading:
+        """`score` takes each clip of a description for one performance."""
         evidence, spans, mixtures = read_whole(score, description, clips)
         features = description.clips
         for place, cuts in self.counter.cuts(features, clips):
-            judged = []
-            for cut in cuts:
-                first, last = cut.frames.T
-                own = features.pieces(clips[place].repeat(len(first)), first, last + 1)
-                pieces = kind.describe(own)
-                judged.append((cut, pieces, score(pieces, cut.whole)))
-            cut, pieces, own = max(judged, key=lambda each: each[2].familiarity.mean() + self.lead_weight * each[0].lead)
-            first = cut.frames[:, 0]
-            if cut.lead < self.sure_lead and own.familiarity.mean() < evidence.familiarity[place]:
-                continue
-            for column, values in zip(evidence, own, strict=True):
-                column[place] = values.mean(axis=0)
-            delays = features.times[features.offsets[clips[place]] + first, None]
-            spans[place] = delays + _described_seconds(pieces, np.arange(len(first)))
-            if self._disagree(own.by_action):
-                mixtures[place] = own
+            options = [_Pieces.of(features, clips[place], cut, kind, score) for cut in cuts]
+            best = max(options, key=lambda pieces: pieces.familiarity)
+            if options[0].cut.mixed and self._disagree(options[0].evidence.by_action):
+                best = options[0]
+            if best.cut.lead > self.sure_lead or best.familiarity > evidence.familiarity[place]:
+                spans[place] = best.spans
+                for column, values in zip(evidence, best.evidence, strict=True):
+                    column[place] = values.mean(axis=0)
+                if self._disagree(best.evidence.by_action):
+                    mixtures[place] = best.evidence
+        counts = np.array(list(map(len, spans)))
+        weak = np.flatnonzero((counts == 1) & (evidence.by_action.max(axis=1) < self.weak_score))
+        if len(weak):
+            again = score(kind.describe(from_rest(features[clips[weak]])), np.arange(len(weak)))
+            better = again.familiarity > evidence.familiarity[weak] + self.rephasing_margin
+            for column, values in zip(evidence, again, strict=True):
+                column[weak[better]] = values[better]
         if self.twins.any():
-            self._choose_among_twins(evidence.by_action, list(map(len, spans)))
+            self._choose_among_twins(evidence.by_action, counts)
         return Reading(evidence, spans, mixtures)
 
     def _disagree(self, by_piece: Floats) -> bool:
@@ -111,7 +137,7 @@ class Sets(NamedTuple):
         against = by_piece.max(axis=1) - by_piece[:, own].max(axis=1) > self.dissent
         return bool(against.mean() >= self.dissenting_share)
 
-    def _choose_among_twins(self, by_action: Floats, counts: list[int]) -> None:
+    def _choose_among_twins(self, by_action: Floats, counts: Ints) -> None:
         for scores, count in zip(by_action, counts, strict=True):
             group = np.append(np.flatnonzero(self.twins[scores.argmax()]), scores.argmax())
             misses, top = np.abs(self.usual_counts[group] - count), scores.max()
@@ -120,9 +146,7 @@ class Sets(NamedTuple):
             scores[group[misses > misses.min()]] = top - self.miscount_cost
 
 
-def read_whole(
-    score: Callable[[Description, Ints], Evidence], description: Description, clips: Ints
-) -> Reading:
+def read_whole(score: Scorer, description: Description, clips: Ints) -> Reading:
     """Each clip as one performance."""
     spans = _described_seconds(description, clips)[:, None]
     return Reading(score(description, clips), list(spans), {})

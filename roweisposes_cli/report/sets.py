@@ -5,7 +5,8 @@ import pandas as pd
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import counted
-from roweisposes_cli.poses.shapes import Course, Tracing, away_from_rest
+from roweisposes_cli.poses.candidates import away_from_rest
+from roweisposes_cli.poses.shapes import Course, Tracing
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.report.canvas import Canvas
 from roweisposes_cli.report.colours import GREY, INK, RED, SKY, TINT, WHITE
