@@ -79,10 +79,14 @@ class Candidates(NamedTuple):
         before = [(0, bounds[0, 0])] * (extra == 2 or (extra == 1 and head >= tail))
         after = [(bounds[-1, 1], last_turn)] * (extra - len(before))
         frames = self.course.frames[self.turns[np.array([*before, *bounds, *after])]]
-        whole = len(before) + np.arange(len(pieces))
-        return Cut(
-            frames, whole, self.shapes[pieces], self.sizes[pieces], self.durations[pieces], lead
-        )
+        cut = self.exactly(pieces, lead)
+        return cut._replace(frames=frames, whole=cut.whole + len(before))
+
+    def exactly(self, pieces: Ints, lead: float) -> Cut:
+        """These pieces and no others."""
+        rows = self.turns[np.column_stack([self.firsts[pieces], self.lasts[pieces]])]
+        columns = (self.shapes[pieces], self.sizes[pieces], self.durations[pieces])
+        return Cut(self.course.frames[rows], np.arange(len(pieces)), *columns, lead)
 
     def equal_parts(self, count: int) -> Cut:
         """For a clip whose repetitions cannot be found, but whose number is known."""

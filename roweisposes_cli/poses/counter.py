@@ -28,7 +28,9 @@ class Counter(NamedTuple):
     least_fit: float = 0.08  # of a set,
     margin: float = 0.03  # which also fits this much better than the clip as one performance
     rival_share: float = 0.6  # of the best fit, which another action's cut needs to be offered too
-    mixed_margin: float = 0.1  # pieces of several actions fit this much better than those of one
+    # A piece is plainly of an action if it is this like it, and so much less like the main one.
+    clear_likeness: float = 0.5
+    mixed_margin: float = 0.25
     way_back_likeness: float = 0.6  # an action this like another one backwards is its way back
 
     def cuts(self, features: Features, clips: Ints) -> Iterator[tuple[int, list[Cut]]]:
@@ -61,14 +63,10 @@ class Counter(NamedTuple):
         options = candidates.segmentations(np.column_stack([likeness, likeness.max(axis=1)]))
         fits, needed = options.totals[:-1], max(self.least_fit, fit_alone + self.margin)
         ranked, cuts = np.argsort(-fits), []
-        if options.totals[-1] > (enough := max(fits.max(), needed) + self.mixed_margin):
-            # Whoever stands up again and again sits down in between, and that is still one set.
-            way_back = self.likeness(backwards(self.templates[0, ranked[:1]], self.tracing))[0]
-            way_back[ranked[0]] = 0
-            others = likeness[:, way_back < self.way_back_likeness]
-            mixed = candidates.segmentations(others.max(axis=1, keepdims=True))
-            if mixed.totals[0] > enough:
-                cut = candidates.cut(mixed.pieces(0), mixed.totals[0] - fit_alone)
+        if options.totals[-1] >= needed:
+            pieces = self._mixture(likeness, options.pieces(-1), ranked[0])
+            if len(pieces) > 1:
+                cut = candidates.exactly(pieces, options.totals[-1] - fit_alone)
                 cuts.append(cut._replace(mixed=True))
         counts: list[int] = []
         for action in ranked[fits[ranked] >= max(needed, self.rival_share * fits.max())].tolist():
@@ -87,6 +85,16 @@ class Counter(NamedTuple):
     def likeness(self, shapes: Floats) -> Floats:
         """(n_pieces, n_actions), from -1 to 1, on whichever side the piece was done."""
         return np.asarray((shapes @ self.templates.mT).max(axis=0))
+
+    def _mixture(self, likeness: Floats, pieces: Ints, main: int) -> Ints:
+        """The clear ones among `pieces`, if any is plainly of another action than `main`."""
+        # Whoever stands up again and again sits down in between, and that is still one set.
+        way_back = self.likeness(backwards(self.templates[0, [main]], self.tracing))[0]
+        others = likeness[pieces] * (way_back < self.way_back_likeness)
+        best, own = others.max(axis=1), likeness[pieces, main]
+        stands_out = (best > self.clear_likeness) & (best > own + self.mixed_margin)
+        clear = np.maximum(best, own) > self.clear_likeness
+        return np.asarray(pieces[clear & stands_out.any()])
 
     def _plausibility(self, candidates: Candidates) -> Floats:
         """(n_pieces, n_actions): 1, less for a piece that is quick, and 0 if too quick or small."""

@@ -111,9 +111,11 @@ class Sets(NamedTuple):
         features = description.clips
         for place, cuts in self.counter.cuts(features, clips):
             options = [_Pieces.of(features, clips[place], cut, kind, score) for cut in cuts]
+            # A cut into several actions comes first, and stands only if the scores bear it out.
+            if cuts[0].mixed:
+                borne_out = self._disagree(options[0].evidence.by_action)
+                options = options[:1] if borne_out else options[1:] or options
             best = max(options, key=lambda pieces: pieces.familiarity)
-            if options[0].cut.mixed and self._disagree(options[0].evidence.by_action):
-                best = options[0]
             if best.cut.lead > self.sure_lead or best.familiarity > evidence.familiarity[place]:
                 spans[place] = best.spans
                 for column, values in zip(evidence, best.evidence, strict=True):
