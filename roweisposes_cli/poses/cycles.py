@@ -18,7 +18,7 @@ from roweisposes_cli.poses.shapes import Glance, Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 
-CYCLIC_LEGS = 3.2  # a clip with fewer cannot hold two cycles
+CYCLIC_LEGS = 2.6  # a clip with fewer cannot hold two cycles
 # A clip plainly repeats if the rest of it fits one of its pieces this well. The more the action's
 # clips resemble each other as wholes, the more it takes.
 PLAIN_FIT, AGREEMENT_WEIGHT = 0.2, 0.8
@@ -131,12 +131,15 @@ class _Action:
         return np.flatnonzero(~longer), cyclic[:0]
 
     def _most_repeat(self, places: Ints, fit: float) -> bool:
-        """By a vote of a few clips, which ends as soon as it is decided."""
-        spread = np.linspace(0, len(places) - 1, min(WITNESSES, len(places))).astype(int)
-        votes = [0, 0]
-        for place in places[spread].tolist():
+        """By a vote of a few clips, which ends as soon as it is decided.
+
+        They are of those with more legs, in which a cycle has the best chance to show.
+        """
+        longer = places[np.argsort(-self.legs[places])][: max(WITNESSES, len(places) // 2)]
+        witnesses, votes = longer[:: max(1, len(longer) // WITNESSES)][:WITNESSES], [0, 0]
+        for place in witnesses.tolist():
             votes[self._repeats(place, fit)] += 1
-            if 2 * max(votes) > len(spread):
+            if 2 * max(votes) > len(witnesses):
                 break
         return votes[1] > votes[0]
 
@@ -167,9 +170,12 @@ def _own_cycles(candidates: Candidates, count: int) -> Cut | None:
     best = int((fits * shares[seeds] ** (0 if count else -SHORT_CYCLE_BIAS)).argmax())
     if fits[best] <= 0:
         return None
-    mean = unit(candidates.shapes[[seeds[best], *options.pieces(best)]].sum(axis=0))
+    seed, others = seeds[best], options.pieces(best)
+    mean = unit(candidates.shapes[[seed, *others]].sum(axis=0))
     pieces = candidates.segmentations(candidates.shapes @ mean[:, None]).pieces(0)
-    return candidates.cut(pieces, fits[best])
+    # How plainly a clip repeats does not depend on how apt its turning points are for cuts.
+    likeness = unit(candidates.shapes[others]) @ unit(candidates.shapes[seed])
+    return candidates.cut(pieces, float(shares[others] @ likeness**2) / (1 - shares[seed]))
 
 
 def _nearest(count: int, cuts: tuple[Cut | None, ...]) -> Cut | None:

@@ -11,6 +11,7 @@ from harness import in_fresh_process
 
 PARTS = (
     *("accuracy", "few_examples", "robustness", "rejection", "ablation", "methods", "live"),
+    "repetitions",
     *("baum_welch", "commands", "ingest", "sweeping", "scale", "video", "portrait"),
 )
 
