@@ -12,6 +12,7 @@ import click
 from roweisposes_cli.cli.options import PATH, Command, claim, json_option, show, sources_argument
 from roweisposes_cli.cli.reading import reading_options
 from roweisposes_cli.cli.recognise import model_path, table_option
+from roweisposes_cli.cli.video import camera_events, camera_options, overlay_option, planned_overlay
 from roweisposes_cli.core.errors import log
 from roweisposes_cli.core.tabulate import as_text, percent
 
@@ -42,6 +43,7 @@ def event_options(command: Command) -> Command:
 @click.option(
     "--report", type=PATH, metavar="FILE", help="Also draw the timelines in an HTML page."
 )
+@overlay_option
 @reading_options
 @json_option
 def spot(
@@ -50,6 +52,7 @@ def spot(
     output: Path | None,
     force: bool,
     report: Path | None,
+    overlay: Path | None,
     reading: dict[str, Any],
     as_json: bool,
     **options: float | None,
@@ -62,8 +65,9 @@ def spot(
 
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
-    outputs = {output: "events", report: "timeline"}
+    outputs = {output: "events", report: "timeline", overlay: "overlay"}
     claim(force, outputs, model_path(model), *sources, reading.get("manifest"))
+    video = planned_overlay(overlay, sources)
     recognizer = Recognizer.load(model)
     stream.live_parts_of(recognizer)
     log.info(f"Method: {recognizer.config.method}")
@@ -76,27 +80,41 @@ def spot(
         from roweisposes_cli.report.timeline import write_timeline_page
 
         write_timeline_page(clips, events, recognizer.config, report)
+    if video:
+        video.draw_events(events)
     show(events, as_json, _table)
 
 
 @click.command()
-@click.argument("model", type=PATH)
+@click.argument("model", type=PATH, required=False)
+@camera_options
 @click.option("--partial", is_flag=True, help="Also report each action while it is under way.")
 @event_options
 @reading_options
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
-def stream(model: Path, reading: dict[str, Any], **options: Any) -> None:
-    """Read frames as CSV on stdin; print events as they happen.
+def stream(
+    model: Path | None,
+    camera: str | None,
+    record: Path | None,
+    force: bool,
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Watch a camera, or CSV on stdin; print events as they happen.
 
-    The first line names the columns. Each event is one line of JSON. While nobody is in view,
+    The CSV's first line names the columns. Each event is one line of JSON. While nobody is in view,
     keep sending rows with a time and empty coordinates, so that the loss is reported at once.
     """
     from roweisposes_cli.live.lines import events_of_lines
     from roweisposes_cli.recognition.recognizer import Recognizer
 
-    text = click.open_file("-", encoding="utf-8", errors="replace")
+    if camera is not None or record or not model:
+        events = camera_events(model, camera, record, force, reading, _print, **options)
+    else:
+        text = click.open_file("-", encoding="utf-8", errors="replace")
+        events = events_of_lines(Recognizer.load(model), text, reading, _print, **options)
     try:
-        for event in events_of_lines(Recognizer.load(model), text, reading, _print, **options):
+        for event in events:
             _print(event)
     except BrokenPipeError:
         # Nobody is listening any more. Python would fail again when it flushes stdout at exit.

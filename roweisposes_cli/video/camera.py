@@ -28,6 +28,10 @@ def watch(source: int | Path) -> Generator[Pose]:
     Closing the generator releases the camera.
     """
     tracker = Tracker(BlazePose(Weights.load()), patience=PATIENCE)
+    return _followed(source, tracker)  # The networks are ready before any frame is awaited.
+
+
+def _followed(source: int | Path, tracker: Tracker) -> Generator[Pose]:
     frames = _camera_frames(source) if isinstance(source, int) else _played(source)
     with closing(_newest(frames)) as newest:
         yield from map(tracker.pose, newest)

@@ -1,6 +1,5 @@
 """A command's answers, drawn on the video that they are about."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -37,19 +36,16 @@ class Overlay:
                 captions.append(Caption(f"none of these: {answer['reason']}", None, start, end))
                 continue
             # The action is named from the start, and the count rises as each repetition begins.
-            begins = [start + first for first, _ in answer.get("spans") or ()]
+            begins = [start + first for first, _ in answer["spans"]]
             for count, since in enumerate([start, *begins]):
                 shown = count if begins else None
                 captions.append(Caption(action, answer["confidence"], since, end, shown))
         self._write(captions)
 
     def draw_events(self, events: Sequence[Row]) -> None:
-        """events: those of `spot`. Each action is counted by itself."""
-        counts, captions = Counter[str](), []
-        for event in sorted(events, key=lambda event: event["start"]):
-            counts[event["action"]] += 1
-            facts = (event[name] for name in ("action", "confidence", "start", "end"))
-            captions.append(Caption(*facts)._replace(repetitions=counts[event["action"]]))
+        """events: those of `spot`."""
+        names = ("action", "confidence", "start", "end", "count")
+        captions = [Caption(*(event[name] for name in names)) for event in events]
         self._write(captions, timeline=True)
 
     def draw_labels(self, clips: Clips) -> None:

@@ -1,16 +1,11 @@
 import json
-import runpy
 import signal
 import subprocess
 import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-
-from roweisposes_cli.readers.rows import RowParser
 
 
 @pytest.fixture(scope="module")
@@ -131,13 +126,3 @@ def test_untrimmed_recordings_are_run_swept_and_scored_by_their_events(
     recordings[0].save(source)
     words = ("evaluate", source, "--model", folder / "model.npz", "-o", tmp_path / "new")
     assert "Group     legs: F1 100.0 %" in command(*words).stdout
-
-
-def test_the_webcam_examples_rows_are_what_stream_reads():
-    webcam = runpy.run_path(Path(__file__).parents[2] / "scripts" / "webcam.py")
-    pose = [SimpleNamespace(x=0.5 + number / 100, y=0.25, z=-0.1) for number in range(33)]
-    parser = RowParser(webcam["HEADER"], {})
-    assert np.isnan(parser.parse(webcam["row"](1, [], 640, 480))[1]).all()
-    time, frame = parser.parse(webcam["row"](1.5, [pose], 640, 480))
-    assert (time, parser.coordinates) == (0.5, "image")
-    np.testing.assert_allclose(frame[parser.joints.index("left_wrist")], [0.65 * 640, -120, 64])

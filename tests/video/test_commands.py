@@ -5,9 +5,13 @@ import json
 import numpy as np
 import pytest
 
+from roweisposes_cli import Roweisposes
 from roweisposes_cli.core.file_kinds import kind_of
+from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers import load_clips
 from roweisposes_cli.readers.landmark_table import write_table
+from roweisposes_cli.video.extraction import extract_all
+from roweisposes_cli.video.landmarks import JOINTS
 from roweisposes_cli.workflows import overlays
 
 PATTERN = "{action}/{subject}_{trial}.mp4"
@@ -105,3 +109,48 @@ def test_a_table_whose_hips_are_out_of_view_keeps_its_kind(folder, tmp_path):
     again = load_clips(tmp_path / "desk.csv")
     assert again.coordinates == "hip-centred"
     np.testing.assert_array_equal(again.frames, clips.frames)
+
+
+def test_a_recorded_camera_gives_the_same_events_again(folder, command, captions, tmp_path):
+    live, video, table = tmp_path / "live", folder / "bend/anna_1.mp4", tmp_path / "a/anna.csv"
+    command("run", folder, "--pattern", PATTERN, "-c", "live", "-o", live, "--no-report", "-j1")
+    watched = command("stream", live, "--camera", video, "--record", table).stdout
+    assert watched == command("stream", live, stdin=table.read_text()).stdout
+    assert load_clips(table).coordinates == "hip-centred"
+    assert "--force" in command("stream", "--camera", video, "--record", table, status=1).output
+
+    spotted = command("spot", live, video, "--overlay", tmp_path / "a.mp4", "--json").stdout
+    [event] = json.loads(spotted)
+    assert captions == [("bend", event["confidence"], event["start"], event["end"], 1)]
+
+
+def test_recording_needs_no_model_and_a_failing_camera_replaces_nothing(folder, command, tmp_path):
+    table = tmp_path / "anna.csv"
+    command("stream", "--camera", folder / "wave/anna_1.mp4", "--record", table)
+    command("stream", "--camera", tmp_path / "absent.mp4", "--record", table, "--force", status=1)
+    assert load_clips(table).durations[0] > 1.5
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "model.npz --record a.csv",
+        "--camera a.mp4",
+        "model.npz --camera a.mp4 --fps 10",
+        "--camera a.mp4 --record a.csv --partial",
+    ],
+)
+def test_camera_options_that_would_do_nothing_are_refused(command, words):
+    assert "Usage" in command("stream", *words.split(), status=2).output
+
+
+@pytest.mark.parametrize("coordinates", ["image", "2d"])
+def test_a_model_of_pixels_gets_and_records_pixels(folder, command, tmp_path, coordinates):
+    paths = sorted(folder.glob("*/*"))
+    found, depth = extract_all(paths), coordinates == "image"
+    pixels = [each.image * (1, -1, -depth) for each in found]
+    clips = Clips.from_arrays(pixels, JOINTS, fps=12.5, coordinates=coordinates)
+    Roweisposes("live").fit(clips, [path.parent.name for path in paths]).save(tmp_path / "m.npz")
+    command("stream", tmp_path / "m.npz", "--camera", paths[0], "--record", folder / "a.csv")
+    assert load_clips(folder / "a.csv").coordinates == coordinates
