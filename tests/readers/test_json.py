@@ -234,6 +234,43 @@ def test_azure_kinects_own_file_is_in_millimetres_with_y_down(write, filmed, not
     assert "WARNING" not in notes.text
 
 
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        (lambda frames: {"wave": frames, "bow": frames}, "hold points: wave, bow"),
+        (lambda frames: dict.fromkeys(["nose", "left_eye"], frames[0]), "points: nose, left_eye"),
+        (lambda frames: [{"label": "wave", "keypoints": frames}] * 2, "recordings, not frames"),
+        (
+            lambda frames: [{"video": n, "frame": 0, "pose": frames[0]} for n in "ab"],
+            "video changes",
+        ),
+    ],
+)
+def test_several_recordings_in_a_file_are_not_taken_for_people(write, filmed, shape, message):
+    with pytest.raises(UserError, match=message):
+        load_clips(write("a.json", json.dumps(shape(filmed("coco").tolist()))))
+
+
+@pytest.mark.parametrize("names", [("normalized", "world"), ("pose_2d", "pose_3d")])
+def test_two_versions_of_a_pose_are_not_taken_for_frames(write, filmed, names):
+    points = filmed("coco")[:3]
+    for number, pose in enumerate(points):
+        record = dict(zip(names, (pose.tolist(), (-pose).tolist()), strict=True))
+        path = write(f"in/{number}.json", json.dumps(record))
+    assert_array_equal(load_clips(path.parent).frames, as_ours(points))
+
+
+def test_seventeen_joints_with_depth_are_not_taken_for_cocos(write, filmed):
+    text = json.dumps({"keypoints3d": filmed("h36m", dims=3).tolist()})
+    clips = load_clips(write("a.json", text))
+    assert (clips.lengths.tolist(), clips.joints[0]) == ([20], "0")
+
+
+def test_a_choice_of_numbered_landmarks_is_pointed_to_its_format(write, notes):
+    load_clips(write("a.json", json.dumps([{"11": [1, 2, -3], "12": [4, 5, 6]}] * 2)))
+    assert "--format mediapipe" in notes.text
+
+
 def test_poses_of_different_lengths_are_refused(write, filmed):
     first, second = filmed("coco")[:2].tolist()
     with pytest.raises(UserError, match="16 joints and another has 17"):

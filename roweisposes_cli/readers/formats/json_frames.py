@@ -11,6 +11,7 @@ import numpy as np
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.aliases import key
+from roweisposes_cli.data.layouts import LAYOUTS
 from roweisposes_cli.readers.depth import dimensions
 from roweisposes_cli.readers.files import blaming
 from roweisposes_cli.readers.formats import table
@@ -21,8 +22,10 @@ from roweisposes_cli.readers.formats.json_poses import (
     field,
     names_a_pose,
     people_in,
+    pose_fields,
 )
 from roweisposes_cli.readers.options import Options, checked_rate
+from roweisposes_cli.readers.people import MOST_KEPT, OTHER_PERSON, apart
 from roweisposes_cli.readers.recording import Recording, of_values
 from roweisposes_cli.readers.sheets import clock
 from roweisposes_cli.readers.sheets.columns import FRAME, LABELS, TIME, names_coordinates
@@ -105,12 +108,17 @@ def _document(value: Any) -> Document:
         for record in list(about.values()):
             about = (record if isinstance(record, dict) else {}) | about
     if isinstance(value, dict) and not names_a_pose(value) and not as_part(value):
-        by_name = (_frame(each)._replace(number=_last_number(name)) for name, each in value.items())
-        frames = [frame for frame in by_name if frame.people or frame.number is not None]
-        if len(frames) > 1 and not field(value, (*FRAME, *_TIME)):
+        numbers = {name: _last_number(name) for name in value}
+        frames = [
+            _frame(value[name])._replace(number=n) for name, n in numbers.items() if n is not None
+        ]
+        if 2 * len(frames) > len(value):
             return Document(frames, about)
     if not isinstance(value, list) or _is_one_frame(value):
         return Document([_frame(value)], about, is_one_frame=True)
+    clip = isinstance(value[0], dict) and field(value[0], LABELS["clip"])
+    if clip and any(isinstance(each, dict) and each.get(clip) != value[0][clip] for each in value):
+        raise UserError(f"its {clip} changes. Keep one recording in each file.")
     # COCO lists one person in each record, so records of the same image are one frame.
     joined: dict[Any, Frame] = {}
     for place, record in enumerate(value):
@@ -121,15 +129,14 @@ def _document(value: Any) -> Document:
 
 
 def _frames_field(record: dict[str, Any]) -> str | None:
-    """The field that lists the frames: by its name, or else the first list of several poses."""
+    """The field that lists the frames: by its name, or else the one that lists several poses."""
     if (name := field(record, _FRAMES)) and isinstance(record[name], list | dict):
         return name
     if field(record, (*PEOPLE, *FRAME, "imageid")) or as_part(record):
         return None
     lists = [name for name, each in record.items() if isinstance(each, list) and len(each) > 1]
     lists = [name for name in lists if not as_part(record[name]) and _last_number(name) is None]
-    lists.sort(key=lambda name: "world" in key(name))
-    return next((name for name in lists if any(map(people_in, record[name]))), None)
+    return next(iter(pose_fields({name: record[name] for name in lists})), None)
 
 
 def _is_one_frame(items: list[Any]) -> bool:
@@ -153,7 +160,7 @@ def _frame(record: Any) -> Frame:
 
 def _last_number(name: str) -> int | None:
     """The number of a frame that is called 12, 12.jpg or take3_0012.png."""
-    match = re.search(r"(\d{1,15})\D*$", re.sub(r"\.\w{1,4}$", "", name))
+    match = re.search(r"(\d{1,15})\D*$", re.sub(r"(?i)\.\w{1,4}$|[23]d\b", "", name))
     return int(match[1]) if match else None
 
 
@@ -165,6 +172,10 @@ def _recording(document: Document, path: Path, options: Options) -> Recording:
     frames, times = _in_time(document, options)
     people = [person for frame in frames for person in frame.people]
     values, names, dims = _stacked(people, _stated_joints(document.about))
+    if len(people) > MOST_KEPT * len(frames) and _is_sequence(values):
+        raise UserError("its records are recordings, not frames. Keep one recording in each file.")
+    if len(names) == len(LAYOUTS["coco"]):  # in 3D, so many joints may be others
+        dims = dims or dimensions(values, LAYOUTS["coco"], options)
     joints = name_joints(name_by_count(names, dims, options), options)
     dims = dims or dimensions(values, joints, options)
     ids = [person.id for person in people]  # all the same where the tracker does not track
@@ -185,6 +196,12 @@ def _recording(document: Document, path: Path, options: Options) -> Recording:
         and isinstance(document.about[name], str | int)
     }
     return recording.labelled(labels)
+
+
+def _is_sequence(poses: Floats) -> bool:
+    """Whether poses follow on from each other as frames do, and a crowd's people do not."""
+    steps = apart(poses[:-1, :, :2], poses[1:, :, :2])
+    return bool(np.mean(steps < OTHER_PERSON) > 0.8)
 
 
 def _in_time(document: Document, options: Options) -> tuple[list[Frame], Floats]:

@@ -1,5 +1,6 @@
 """The poses in one frame of JSON. They are known by their shape, whatever the fields are called."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import UserError, listing
 from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.anatomy import SIDES
 from roweisposes_cli.data.layouts import HANDS, has_layout
@@ -20,7 +21,7 @@ PEOPLE = ("people", "bodies", "instances", "persons")
 _POSE = (
     *_STATED_DIMS,
     *("keypoints", "poselandmarks", "landmarks", "pose", "joints", "jointpositions", "body"),
-    *PEOPLE,
+    *("keypoints2d", "pose2d", "keypoints3d", "pose3d", *PEOPLE),
 )
 _HANDS = [
     (f"{side}handlandmarks", f"{side}hand", f"hand{side}keypoints2d", f"hand{side}keypoints")
@@ -29,7 +30,7 @@ _HANDS = [
 _ANY_HAND = (*_HANDS[0], *_HANDS[1])
 _ID = (*(name for name in BODY if name != "body"), "idx")
 _NAME = ("name", "landmarkname", "part", "joint", "id", "index", "landmarkid")
-_NO_POSE = ("orient", "rotat", "quat", "angle", "score", "conf", "face", "bone", "left", "right")
+_NO_POSE = re.compile("orient|rotat|quat|angle|score|conf|face|bone|(left|right)(hand|$)")
 FEWEST_VALUES = 20  # under an unknown name; fewer may be a box or a camera's matrix
 HAND_JOINTS = len(HANDS) // 2
 
@@ -71,15 +72,30 @@ def people_in(value: Any) -> list[Person]:
         return [person for each in value for person in people_in(each)]
     if not isinstance(value, dict):
         return []
-    known, hands = _fields(tuple(value), _POSE), _hands(value)
-    others = (name for name in value if not any(word in key(name) for word in _NO_POSE))
-    for name in known or sorted(others, key=lambda name: "world" in key(name)):
-        found = people_in(value[name])
-        if not known:
-            found = [one for one in found if not one.body or one.body.values.size >= FEWEST_VALUES]
-        if found:
+    hands = _hands(value)
+    for name in pose_fields(value):
+        if found := people_in(value[name]):
             return found if len(found) > 1 else [_described(found[0], value, key(name), hands)]
     return [Person(None, hands)] if hands else []
+
+
+def pose_fields(record: Mapping[str, Any]) -> list[str]:
+    """The fields that are named for poses, or else the one that holds some."""
+    if known := _fields(tuple(record), _POSE):
+        return known
+    names = [
+        name
+        for name, value in record.items()
+        if not _NO_POSE.search(key(name))
+        and any(not one.body or one.body.values.size >= FEWEST_VALUES for one in people_in(value))
+    ]
+    names = [name for name in names if "world" not in key(name)] or names
+    if len(names) > 1:
+        raise UserError(
+            f"several fields hold points: {listing(names)}. Keep one recording in each file, with "
+            "each frame's pose in a field called keypoints."
+        )
+    return names
 
 
 def as_part(value: Any) -> Part | None:

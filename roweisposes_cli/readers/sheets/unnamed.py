@@ -83,6 +83,8 @@ def name_joints(joints: list[str], options: Options) -> list[str]:
     if not (skeleton := skeleton_of(options, len(body))):
         if not options.joint and has_layout(len(body)):
             log.info(f"The {len(body)} joints are only numbered. {advice(len(body))}")
+        elif not options.joint and min(body.values()) > 1 and max(body.values()) < wanted:
+            log.warning("If the numbered joints are some of MediaPipe's, give --format mediapipe.")
         return joints
     first = _first_number(sorted(body.values()), skeleton)
     if skeleton is LAYOUTS["mediapipe"] and len(body) in HOLISTIC:
