@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, norms, ranges, unit
-from roweisposes_cli.poses.shapes import Course, Tracing
+from roweisposes_cli.poses.shapes import Course, Tracing, smoothed
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.sequence.segmenting import Segmentations, turning_points
 
@@ -38,11 +38,15 @@ class Candidates(NamedTuple):
     @classmethod
     def of(cls, features: Features, clip: int, tracing: Tracing) -> Self:
         course = Course.of(features, np.array([clip]), tracing, glance=False)
-        away = away_from_rest(course.points)
+        away = away_from_rest(
+            smoothed(course.points, features.durations[clip], tracing.turn_smoothing)
+        )
         ranked, outliers = np.sort(away), len(away) // 32
         swing = max(tracing.swing * (ranked[-1 - outliers] - ranked[outliers]), tracing.least_swing)
         turns = turning_points(away, swing)
-        unrest = np.minimum(away[turns] / (ranked[-1 - outliers] + 1e-9), 1)
+        # A long hold at the top can pass for rest, but most recordings also end at rest.
+        distances = away[turns], norms(course.points[turns] - course.points[-1])
+        unrest = sum(each / (each.max() + 1e-9) for each in distances) / 2
         apt = 1 - tracing.haste_cost * _haste(away, turns, swing) - tracing.unrest_cost * unrest
         covered = np.append(0, np.cumsum(np.abs(np.diff(away[turns])) + 1e-9))
         counts = np.minimum(np.arange(len(turns)), tracing.reach)
@@ -52,7 +56,16 @@ class Candidates(NamedTuple):
         times = features.times[features.offsets[clip] + course.frames[turns]]
         durations = times[lasts] - times[firsts]
         aptness = (apt[firsts] + apt[lasts]) / 2
-        return cls(course, turns, covered / covered[-1], firsts, lasts, *shapes, durations, aptness)
+        return cls(
+            course,
+            turns,
+            covered / covered[-1],
+            firsts,
+            lasts,
+            *shapes,
+            durations,
+            aptness,
+        )
 
     @property
     def shares(self) -> Floats:

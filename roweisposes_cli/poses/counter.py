@@ -55,8 +55,8 @@ class Counter(NamedTuple):
     def ways_to_cut(self, candidates: Candidates, fit_alone: float) -> list[Cut]:
         """The cuts that fit better than the clip as one performance, the best first.
 
-        Half of one action can have the shape of another, so a cut into a very different number
-        of pieces is offered too, for the recogniser to judge.
+        Half of one action can have the shape of another, so a cut with far more or fewer pieces,
+        or that covers far more or less of the clip, is offered too, for the recogniser to judge.
         """
         weights = self._plausibility(candidates)
         likeness = self.likeness(candidates.shapes) * weights
@@ -68,12 +68,13 @@ class Counter(NamedTuple):
             if len(pieces) > 1:
                 cut = candidates.exactly(pieces, options.totals[-1] - fit_alone)
                 cuts.append(cut._replace(mixed=True))
-        counts: list[int] = []
+        offered: list[Floats] = []
         for action in ranked[fits[ranked] >= max(needed, self.rival_share * fits.max())].tolist():
             pieces = options.pieces(action)
-            if any(3 * abs(len(pieces) - count) < count for count in counts):
+            extent = np.array([len(pieces), candidates.shares[pieces].sum()])
+            if any((3 * np.abs(extent - other) < other).all() for other in offered):
                 continue
-            counts.append(len(pieces))
+            offered.append(extent)
             if len(pieces) > 2:
                 # The clip's own mean repetition has this person's manner, which a template lacks.
                 own = unit(candidates.shares[pieces] @ candidates.shapes[pieces])

@@ -29,7 +29,9 @@ class Tracing(NamedTuple):
 
     glance_rate: float = 7  # rows a second, for a first look at every clip
     rate: float = 30  # and for clips that may be sets
-    smoothing: int = 5  # rows that are averaged at that rate
+    # Each row is averaged with those this many seconds around it, and more to find turning points.
+    smoothing: float = 0.04
+    turn_smoothing: float = 0.07
     by_motion: float = 0.9  # how far a piece's moments are spaced by motion and not by time
     trends: int = 6  # a shape is so many of the slowest cosine components of each coordinate
     swing: float = 0.12  # a turning point stands out by this share of the clip's range,
@@ -50,7 +52,6 @@ class Course(NamedTuple):
     points: Floats  # (n_rows, 3 * (n_joints + 1)): the joints, then the root's path
     frames: Ints  # (n_rows,): each row's frame, counted in its clip
     offsets: Ints  # (n_clips + 1,)
-    steps: Floats  # (n_rows,): how far the points have moved since the row before
     progress: Floats  # (n_rows,): grows by 1 a row on average, and faster where there is motion
 
     @classmethod
@@ -65,13 +66,12 @@ class Course(NamedTuple):
         path = features.path[rows] * np.array([0, 1, 0] if features.rig.facing else 1, np.float32)
         points = np.hstack([features.frames.take(rows, axis=0).reshape(len(rows), -1), path])
         if not glance:
-            slowness = len(rows) / max(features.durations[clips].sum(), 1e-3) / rate
-            points = _smoothed(points, round(min(slowness, 1) * tracing.smoothing / 2 - 0.1))
+            points = smoothed(points, features.durations[clips].sum(), tracing.smoothing)
         steps = np.append(0, norms(points[1:] - points[:-1]))
         steps[offsets[:-1]] = 0
         usual = np.add.reduceat(steps, offsets[:-1]) / counts + 1e-9
         shares = tracing.by_motion * steps / usual.repeat(counts) + 1 - tracing.by_motion
-        return cls(tracing, points, frames, offsets, steps, shares.cumsum())
+        return cls(tracing, points, frames, offsets, shares.cumsum())
 
     def shapes(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         """The shapes of the pieces between two values of `progress`, and their sizes.
@@ -158,7 +158,9 @@ def backwards(shapes: Floats, tracing: Tracing) -> Floats:
     return np.asarray(shapes * signs.repeat(shapes.shape[1] // tracing.trends))
 
 
-def _smoothed(points: Floats, radius: int) -> Floats:
+def smoothed(points: Floats, duration: float, seconds: float) -> Floats:
+    """The mean of the rows within so many `seconds` of each, if all rows take `duration`."""
     rows = np.arange(len(points))
+    radius = min(round(seconds * (len(rows) - 1) / max(duration, 1e-3)), len(rows) // 8)
     shifted = (points.take(rows + by, axis=0, mode="clip") for by in range(-radius, radius + 1))
     return np.asarray(sum(shifted) / (2 * radius + 1))

@@ -20,7 +20,7 @@ from roweisposes_cli.poses.labels import numbered
 from roweisposes_cli.poses.shapes import from_rest
 from roweisposes_cli.preprocess.features import Features
 
-SEVERAL_ACTIONS = "it holds several actions in turn; `spot` finds each, with a -c live model"
+SEVERAL_ACTIONS = "it holds several actions in turn; try `spot`"
 
 # Two actions differ only in their counts if their templates are this alike, and single
 # repetitions of them are told apart less often than this.
@@ -65,7 +65,7 @@ class Sets(NamedTuple):
     usual_counts: Floats  # (n_actions,): the median in a training clip
     twins: Bools  # (n_actions, n_actions): those that differ in nothing but that count
     # A cut with a smaller lead stands only if its pieces are more familiar than the whole clip.
-    sure_lead: float = 0.45
+    sure_lead: float = 0.35
     # One performance with a weak score may have begun midway. It is then read as from rest, if
     # that makes it this much more familiar.
     weak_score: float = 0.45 * PERFECT_SCORE
@@ -75,6 +75,7 @@ class Sets(NamedTuple):
     # by so many points of score.
     dissenting_share: float = 0.15
     dissent: float = 0.4 * PERFECT_SCORE
+    mixed_head_start: float = 0.5  # in familiarity
 
     @classmethod
     def learn(
@@ -111,11 +112,7 @@ class Sets(NamedTuple):
         features = description.clips
         for place, cuts in self.counter.cuts(features, clips):
             options = [_Pieces.of(features, clips[place], cut, kind, score) for cut in cuts]
-            # A cut into several actions comes first, and stands only if the scores bear it out.
-            if cuts[0].mixed:
-                borne_out = self._disagree(options[0].evidence.by_action)
-                options = options[:1] if borne_out else options[1:] or options
-            best = max(options, key=lambda pieces: pieces.familiarity)
+            best = max(options, key=self._merit)
             if best.cut.lead > self.sure_lead or best.familiarity > evidence.familiarity[place]:
                 spans[place] = best.spans
                 for column, values in zip(evidence, best.evidence, strict=True):
@@ -132,6 +129,14 @@ class Sets(NamedTuple):
         if self.twins.any():
             self._choose_among_twins(evidence.by_action, counts)
         return Reading(evidence, spans, mixtures)
+
+    def _merit(self, pieces: _Pieces) -> float:
+        """A cut into several actions must be borne out by the scores, and then has a head start,
+        since a cut into one action can look as familiar just by leaving the others out."""
+        if not pieces.cut.mixed:
+            return pieces.familiarity
+        borne_out = self._disagree(pieces.evidence.by_action)
+        return pieces.familiarity + self.mixed_head_start if borne_out else -np.inf
 
     def _disagree(self, by_piece: Floats) -> bool:
         best = by_piece.mean(axis=0).argmax()
