@@ -18,7 +18,7 @@ class Cut(NamedTuple):
     shapes: Floats  # (len(whole), n_numbers)
     sizes: Floats  # (len(whole),)
     durations: Floats  # (len(whole),), in seconds
-    lead: float = 0  # how much better it fits than the clip as one performance
+    lead: float = 0  # how much better it fits than the clip as one performance, or than nothing
     mixed: bool = False  # whether its pieces have the shapes of several actions
 
 
@@ -56,16 +56,7 @@ class Candidates(NamedTuple):
         times = features.times[features.offsets[clip] + course.frames[turns]]
         durations = times[lasts] - times[firsts]
         aptness = (apt[firsts] + apt[lasts]) / 2
-        return cls(
-            course,
-            turns,
-            covered / covered[-1],
-            firsts,
-            lasts,
-            *shapes,
-            durations,
-            aptness,
-        )
+        return cls(course, turns, covered / covered[-1], firsts, lasts, *shapes, durations, aptness)
 
     @property
     def shares(self) -> Floats:

@@ -18,9 +18,7 @@ class Counter(NamedTuple):
     templates: Floats  # (2, n_actions, n_numbers): each action's mean shape, and its mirror image
     sizes: Floats  # (n_actions,): of a usual repetition
     durations: Floats  # (n_actions,): likewise, in seconds
-    # A clip with fewer legs, or this like one repetition of some action, is not looked into.
-    fewest_legs: float = 2.6
-    sure_likeness: float = 0.6
+    sure_likeness: float = 0.6  # a clip that is this like one repetition is not looked into
     # A repetition has at least these shares of its action's usual size and duration.
     least_size: float = 0.2
     least_duration: float = 0.25
@@ -37,7 +35,7 @@ class Counter(NamedTuple):
         """Each clip that may be a set, by its place in `clips`, with one or more ways to cut it."""
         glance = Glance.at(features, clips, self.tracing)
         alone = self.likeness(glance.shapes).max(axis=1).clip(0)
-        doubtful = (glance.legs >= self.fewest_legs) & (alone < self.sure_likeness)
+        doubtful = (glance.legs >= self.tracing.cyclic_legs) & (alone < self.sure_likeness)
         for place in np.flatnonzero(doubtful).tolist():
             candidates = Candidates.of(features, clips[place], self.tracing)
             cuts = self.ways_to_cut(candidates, alone[place] ** 2)

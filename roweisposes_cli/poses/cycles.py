@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roweisposes_cli.config.settings import Preprocess
-from roweisposes_cli.core.arrays import Floats, Ints, in_order, unit
+from roweisposes_cli.core.arrays import Floats, Ints, in_order, norms, unit
 from roweisposes_cli.data.clips import Clips, Spans
 from roweisposes_cli.poses.candidates import Candidates, Cut
 from roweisposes_cli.poses.counter import Counter
@@ -18,7 +18,6 @@ from roweisposes_cli.poses.shapes import Glance, Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 
-CYCLIC_LEGS = 2.6  # a clip with fewer cannot hold two cycles
 # A clip plainly repeats if the rest of it fits one of its pieces this well. The more the action's
 # clips resemble each other as wholes, the more it takes.
 PLAIN_FIT, AGREEMENT_WEIGHT = 0.2, 0.8
@@ -30,6 +29,7 @@ STRAY_SHARE = 0.08  # fewer sets than this among single performances do no harm 
 WITNESSES = 5  # so many clips decide whether an action is a cycle
 MOST_SEEDS = 96  # of a clip's pieces are tried as its cycle
 SHORT_CYCLE_BIAS = 0.05  # two cycles in a row repeat just as well as one
+REST_BIAS = 0.4  # a cycle could start at any phase, but a recording mostly ends at rest
 MISCOUNT = 0.25  # a cut that misses a given count by more than this share is not believed
 
 
@@ -57,7 +57,7 @@ def learn(features: Features, train: Ints) -> Cycles:
     shapes, sizes, legs = Glance.at(features, train, Tracing())
     wholes = _Examples(shapes, sizes, features.durations[train])
     actions, counts = features.action[train], features.counts[train]
-    simple = wholes.durations[legs < CYCLIC_LEGS]
+    simple = wholes.durations[legs < Tracing().cyclic_legs]
     longest_single = MUCH_LONGER * _middle(simple) if 2 * len(simple) > len(train) else 0
     counters = []
     cuts: dict[int, Cut] = {}
@@ -119,7 +119,10 @@ class _Action:
         """The clips that show what one repetition is, as wholes and by their cycles."""
         if self.counts.any():
             return np.flatnonzero(self.counts == 1), np.flatnonzero(self.counts > 1)
-        cyclic, durations = np.flatnonzero(self.legs >= CYCLIC_LEGS), self.wholes.durations
+        cyclic, durations = (
+            np.flatnonzero(self.legs >= Tracing().cyclic_legs),
+            self.wholes.durations,
+        )
         fit = self.plain_fit if _middle(durations) > longest_single else EXACT_FIT
         if 2 * len(cyclic) > len(durations) and self._most_repeat(cyclic, fit):
             return cyclic[:0], np.array([at for at in cyclic.tolist() if self._repeats(at, fit)])
@@ -167,7 +170,10 @@ def _own_cycles(candidates: Candidates, count: int) -> Cut | None:
     apart = (lasts[:, None] <= firsts[seeds]) | (firsts[:, None] >= lasts[seeds])
     options = candidates.segmentations(candidates.shapes @ candidates.shapes[seeds].T * apart)
     fits = options.totals / (1 - shares[seeds])
-    best = int((fits * shares[seeds] ** (0 if count else -SHORT_CYCLE_BIAS)).argmax())
+    poses = candidates.course.points[candidates.turns]
+    from_end = norms(poses - poses[-1])
+    restful = 1 - REST_BIAS * from_end[firsts[seeds]] / (from_end.max() + 1e-9)
+    best = int((fits * restful * shares[seeds] ** (0 if count else -SHORT_CYCLE_BIAS)).argmax())
     if fits[best] <= 0:
         return None
     seed, others = seeds[best], options.pieces(best)

@@ -5,23 +5,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import (
-    Floats,
-    Ints,
-    blocks,
-    norms,
-    offsets_of,
-    owners,
-    ranges,
-)
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, norms, offsets_of, owners, ranges
 from roweisposes_cli.preprocess.features import Features
 
 MOMENTS = 16  # at which a piece is looked at
 FEWEST_ROWS = 20  # of a clip's course
 PIECES_AT_ONCE = 256
-# The gap from a clip's first pose to its last, as a share of the furthest that it gets, is no
-# accident beyond the first figure. Crossing a whole such gap takes the second share of the clip.
-OPEN_GAP, LOST_SHARE = 0.4, 0.3
+# A clip has lost its beginning if it ends this far from its start, beside the furthest it gets.
+OPEN_GAP = 0.4
+LOST_SHARE = 0.3  # of a clip's duration is what going that furthest way would have taken
 
 
 class Tracing(NamedTuple):
@@ -34,6 +26,7 @@ class Tracing(NamedTuple):
     turn_smoothing: float = 0.07
     by_motion: float = 0.9  # how far a piece's moments are spaced by motion and not by time
     trends: int = 6  # a shape is so many of the slowest cosine components of each coordinate
+    cyclic_legs: float = 2.6  # a clip with fewer cannot hold two cycles: see `Glance`
     swing: float = 0.12  # a turning point stands out by this share of the clip's range,
     least_swing: float = 0.12  # and by this length, so that a held posture has none
     reach: int = 14  # a repetition passes fewer turning points than this

@@ -24,7 +24,7 @@ SEVERAL_ACTIONS = "it holds several actions in turn; try `spot`"
 
 # Two actions differ only in their counts if their templates are this alike, and single
 # repetitions of them are told apart less often than this.
-TWIN_LIKENESS, TWIN_ACCURACY = 0.8, 0.9
+TWIN_LIKENESS, TWIN_ACCURACY = 0.8, 0.8
 
 Scorer = Callable[[Description, Ints], Evidence]
 
