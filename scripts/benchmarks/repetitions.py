@@ -72,7 +72,7 @@ class Source(NamedTuple):
                 np.linspace(0, 1, len(frames)), frames, 1, check_finite=False
             )
             arrays.append(course(np.linspace(0, 1, round(stretch * len(frames)))))
-        return self._like(arrays, [trials[0] for trials in self.recordings], count=counts)
+        return self.like(arrays, [trials[0] for trials in self.recordings], count=counts)
 
     def mixtures(self, plan: str) -> Clips:
         """For each recording, its subject doing random actions in the plan's order."""
@@ -82,9 +82,9 @@ class Source(NamedTuple):
             actions = dict(zip("ABC", rng.permutation(np.unique(clips.action[own])), strict=False))
             chosen = [rng.choice(np.flatnonzero(own & (clips.action == actions[a]))) for a in plan]
             arrays.append(clips[chosen].frames)
-        return self._like(arrays, [trials[0] for trials in self.recordings])
+        return self.like(arrays, [trials[0] for trials in self.recordings])
 
-    def _like(self, arrays: list[np.ndarray], models: list[int], **labels: list[int]) -> Clips:
+    def like(self, arrays: list[np.ndarray], models: list[int], **labels: list[int]) -> Clips:
         about = {key: getattr(self.clips, key)[models] for key in ("subject", "action")}
         coordinates = self.clips.coordinates
         return Clips.from_arrays(
@@ -106,7 +106,8 @@ def answers(models: dict[str, Recognizer], clips: Clips) -> dict[str, np.ndarray
     for subject, model in models.items():
         rows[clips.subject == subject] = model.answers(clips[clips.subject == subject])
     keys = ("predicted", "confidence", "repetitions", "reason")
-    return {key: np.array([row[key] for row in rows]) for key in keys}
+    columns = {key: np.array([row[key] for row in rows]) for key in keys}
+    return columns | {"best": np.array([row["predicted"] or row["runner_up"] for row in rows])}
 
 
 def peak_counts(clips: Clips) -> np.ndarray:
@@ -120,18 +121,14 @@ def peak_counts(clips: Clips) -> np.ndarray:
     return np.array(counts)
 
 
-def shares(clips: Clips, *hits: np.ndarray | None) -> list[str]:
+def shares(clips: Clips, *hits: np.ndarray) -> list[str]:
     """Each for all subjects, and in brackets for those that no setting was chosen on."""
     fresh = ~np.isin(clips.subject, TUNED_ON)
-    return [
-        "" if each is None else f"{100 * each.mean():.1f} ({100 * each[fresh].mean():.1f})"
-        for each in hits
-    ]
+    return [f"{100 * each.mean():.1f} ({100 * each[fresh].mean():.1f})" for each in hits]
 
 
-def scored(sets: Clips, predicted: np.ndarray | None, counts: np.ndarray) -> list[str]:
-    named, errors = None if predicted is None else predicted == sets.action, counts - sets.counts
-    return shares(sets, named, errors == 0, np.abs(errors) <= 1)
+def counted_rightly(sets: Clips, counts: np.ndarray) -> list[str]:
+    return shares(sets, counts == sets.counts, np.abs(counts - sets.counts) <= 1)
 
 
 def joined_sets(source: Source) -> None:
@@ -150,10 +147,14 @@ def joined_sets(source: Source) -> None:
     for trained in models:
         for tested, sets in tests.items():
             found = answers(models[trained], sets)
-            rows.append([trained, tested, *scored(sets, found["predicted"], found["repetitions"])])
+            named = shares(sets, found["best"] == sets.action, found["predicted"] == sets.action)
+            rows.append([trained, tested, *named, *counted_rightly(sets, found["repetitions"])])
     plain = tests["as recorded"]
-    rows.append(["counting peaks", "as recorded", *scored(plain, None, peak_counts(plain))])
-    table([f"{source.name}, trained on", "tested on", "named", "exact", "within one"], rows)
+    rows.append(
+        ["counting peaks", "as recorded", "", "", *counted_rightly(plain, peak_counts(plain))]
+    )
+    heading = ["best action right", "answer right", "count exact", "within one"]
+    table([f"{source.name}, trained on", "tested on", *heading], rows)
 
     rows = []
     for name, plan in MIXTURES.items():
@@ -170,7 +171,7 @@ def long_clips(source: Source) -> None:
     rows = []
     for count in (15, 150, 1500):
         frames = source.clips[np.resize(source.recordings[0], count)].frames
-        clip = source._like([frames], [0])
+        clip = source.like([frames], [0])
         answer, seconds = cpu_timed(lambda clip=clip: model.answers(clip)[0])
         rows.append([clip.durations[0] / 60, count, answer["repetitions"], seconds])
     table(["minutes", "repetitions", "counted", "CPU s"], rows, 2)
