@@ -8,12 +8,14 @@ import json
 import os
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import av
 import numpy as np
 import pandas as pd
 from harness import cpu_timed, present, roweisposes, table
+from portrait import image_landmarks
 
 from roweisposes_cli.data.downloads import data_folder
 from roweisposes_cli.video.decoding import duration, read_frames
@@ -46,17 +48,22 @@ print(time.process_time() - start)
 
 def recognition(out: Path) -> None:
     """Weizmann through the command line, leaving one person out."""
+    image_landmarks("weizmann").save(out / "image.npz")
+    sources = {
+        "world": [VIDEOS / "weizmann", "--pattern", "{action}/{subject}_{trial}.mp4"],
+        "image": [out / "image.npz"],
+    }
     rows = []
-    for seed in range(3):
-        reading = [VIDEOS / "weizmann", "--pattern", "{action}/{subject}_{trial}.mp4"]
+    for (kind, reading), seed in product(sources.items(), range(3)):
         roweisposes("run", *reading, "--set", f"seed={seed}", "-o", out, "--no-report")
         answers = pd.read_parquet(out / "predictions.parquet")
         cycles = [CYCLES[row.action][int(row.subject[1:]) - 1] for row in answers.itertuples()]
         miss = (answers.repetitions - cycles).abs()
         turned_away = json.loads((out / "metrics.json").read_text())["turned_away"]
         right = (answers.predicted == answers.action).sum()
-        rows.append([seed, len(answers), right, turned_away, sum(miss <= 0.5), sum(miss <= 1)])
-    table(["seed", "videos", "named rightly", "turned away", "counted rightly", "within one"], rows)
+        rows.append([kind, seed, right, turned_away, sum(miss <= 0.5), sum(miss <= 1)])
+    heading = ["named rightly, of 36", "turned away", "counted rightly", "within one"]
+    table(["landmarks", "seed", *heading], rows)
 
 
 def compared(path: Path, ours: Landmarks, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
