@@ -61,6 +61,7 @@ def spot(
     from roweisposes_cli.core import artifacts, tabulate
     from roweisposes_cli.live import stream
     from roweisposes_cli.readers import load_like
+    from roweisposes_cli.recognition.following import follower_of
     from roweisposes_cli.recognition.recognizer import Recognizer
 
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
@@ -69,7 +70,7 @@ def spot(
     claim(force, outputs, model_path(model), *sources, reading.get("manifest"))
     video = planned_overlay(overlay, sources)
     recognizer = Recognizer.load(model)
-    stream.live_parts_of(recognizer)
+    follower_of(recognizer)
     log.info(f"Method: {recognizer.config.method}")
     whole = {} if all(map(artifacts.is_artifact, sources)) else {"untrimmed": True}
     clips = load_like(sources, recognizer.origin.reading, **reading | whole)

@@ -47,7 +47,7 @@ MODELS = {
         _FOR_SYMBOLS
         | {
             "the config is a live one": "features.frames features.examples sequence.scoring "
-            "sequence.summary confidence"
+            "sequence.summary confidence.keep"
         },
     ),
 }

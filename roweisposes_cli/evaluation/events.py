@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.evaluation.metrics import Metrics
-
-LEAST_OVERLAP = 0.5  # intersection over union, in time
+from roweisposes_cli.poses.spans import LEAST_OVERLAP, overlap
 
 Groups = Mapping[str, Sequence[str]]  # the actions of each group
 
@@ -45,9 +46,11 @@ def matches(spans: Sequence[Interval], found: Sequence[Interval]) -> list[int | 
     matched: list[int | None] = []
     for detection in found:
         rivals = free[detection.clip, detection.action]
-        overlap, place = max(((_overlap(spans[p], detection), p) for p in rivals), default=(0, 0))
-        matched.append(place if overlap >= LEAST_OVERLAP else None)
-        if overlap >= LEAST_OVERLAP:
+        starts, ends = np.reshape([spans[place][2:4] for place in rivals], (-1, 2)).T
+        shares = overlap(starts, ends, detection.start, detection.end).tolist()
+        share, place = max(zip(shares, rivals, strict=True), default=(0, 0))
+        matched.append(place if share >= LEAST_OVERLAP else None)
+        if share >= LEAST_OVERLAP:
             rivals.remove(place)
     return matched
 
@@ -85,8 +88,3 @@ def event_scores(
         "false_alarms_per_hour": 3600 * false / seconds if seconds else 0.0,
         "median_delay": median(delays) if delays else None,
     }
-
-
-def _overlap(one: Interval, other: Interval) -> float:
-    either = max(one.end, other.end) - min(one.start, other.start)
-    return (min(one.end, other.end) - max(one.start, other.start)) / either if either else 1.0

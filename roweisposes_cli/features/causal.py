@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -28,6 +28,15 @@ LINK_SHARE = 0.45
 # background too.
 STILL_TICKS = 15
 TICKS_AT_ONCE = 256
+
+
+class Tempo(NamedTuple):
+    stretch: float  # of every duration
+    stride: int  # training keeps a row for every so many ticks
+
+
+# Training recordings are described at each of these.
+TEMPOS = (Tempo(1, 1), Tempo(0.5, 1), Tempo(2.4, 2))
 
 
 class CausalMotion(NamedTuple):
@@ -88,40 +97,42 @@ class CausalMotion(NamedTuple):
         )
 
     def describe(self, features: Features) -> Description:
-        """A row for each tick in which someone is seen, and for the stillness added at the ends."""
-        recordings = [self._padded(clip) for clip in features]
-        seconds = [np.concatenate([judged for _, judged in own]) for own in recordings]
-        movements = []
+        """A row for each tick in which someone is seen, with stillness added, at each tempo."""
+        takes = [list(self._takes(clip)) for clip in features]
+        kept = []
 
         def parts() -> Iterator[tuple[Floats, Ints]]:
-            for clip, own in zip(features, recordings, strict=True):
-                for ticks, judged in own:
+            for clip, own in zip(features, takes, strict=True):
+                for tempo, ticks, seconds in own:
                     describer = Describer(self, flat=features.coordinates == "2d")
-                    frames = np.interp(np.nan_to_num(judged), clip.times, range(len(clip.times)))
-                    for block in blocks(len(ticks), TICKS_AT_ONCE):
-                        values, movement = describer(ticks[block])
-                        movements.append(movement)
-                        yield values, np.rint(frames[block]).astype(int)
+                    stride = TEMPOS[tempo].stride
+                    for block in blocks(len(ticks), stride * TICKS_AT_ONCE):
+                        values, movement = describer(ticks[block], stride)
+                        rows = np.arange(block.start, block.stop, stride)
+                        points = ticks.take(rows - self.ahead, axis=0, mode="clip")
+                        kept.append(Ticks(seconds[rows], movement, 0 * rows + tempo, points))
+                        frames = np.interp(seconds[rows], clip.times, range(len(clip.times)))
+                        yield values, np.rint(np.nan_to_num(frames)).astype(int)
 
-        description = Description.gather(features, offsets_of(list(map(len, seconds))), parts())
-        return replace(description, ticks=Ticks(*map(np.concatenate, (seconds, movements))))
+        counts = [
+            sum(len(ticks[:: TEMPOS[tempo].stride]) for tempo, ticks, _ in own) for own in takes
+        ]
+        description = Description.gather(features, offsets_of(counts), parts())
+        return replace(description, ticks=Ticks(*map(np.concatenate, zip(*kept, strict=True))))
 
-    def _padded(self, clip: Features) -> list[tuple[Floats, Floats]]:
-        """Each sighting's ticks, and the time that each judges: NaN in the added stillness."""
-        padded: list[tuple[Floats, Floats]] = []
-        for found_at, ticks in sightings(clip, self.rate):
-            judged = found_at + np.arange(len(ticks)) / self.rate
-            margins = (STILL_TICKS + self.ahead, STILL_TICKS - self.ahead)
-            still = np.arange(-STILL_TICKS, len(ticks) + STILL_TICKS)
-            padded.append(
-                (
-                    ticks.take(still, axis=0, mode="clip"),
-                    np.pad(judged, margins, constant_values=np.nan),
-                )
-            )
-        if not padded:
+    def _takes(self, clip: Features) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each sighting at each tempo: its ticks, and the time that each judges or NaN."""
+        if not (found := sightings(clip, self.rate)):
             raise UserError(f"No frame of {clip.name[0]} shows enough of a body. Leave it out.")
-        return padded
+        for (tempo, (stretch, stride)), (found_at, ticks) in product(enumerate(TEMPOS), found):
+            count = max(stride, 1 + round((len(ticks) - 1) * stretch))
+            source = np.linspace(0, len(ticks) - 1, count)
+            before, share = np.divmod(np.pad(source, STILL_TICKS, mode="edge"), 1)
+            earlier, later = (ticks.take(before.astype(int) + n, 0, mode="clip") for n in (0, 1))
+            margins = (STILL_TICKS + self.ahead, STILL_TICKS - self.ahead)
+            seconds = np.pad(found_at + source / self.rate, margins, constant_values=np.nan)
+            between = earlier + share[:, None, None] * (later - earlier)
+            yield tempo, between.astype(np.float32), seconds
 
 
 class Describer:
@@ -139,11 +150,11 @@ class Describer:
         places = np.arange(kinds * (links + 1) * 4).reshape(kinds, links + 1, 4).swapaxes(0, 1)
         self._by_block = places[np.arange(links + recipe.path_blocks).clip(max=links)].ravel()
 
-    def __call__(self, ticks: Floats) -> tuple[Floats, Floats]:
-        """(n_ticks, n_points, 3) to (n_ticks, n_features), and (n_ticks,) amounts of movement."""
-        features, movement = self._described(self._courses[0](ticks))
+    def __call__(self, ticks: Floats, stride: int = 1) -> tuple[Floats, Floats]:
+        """(n_ticks, n_points, 3) to (n, n_features) and (n,) movements, of every `stride`-th."""
+        features, movement = self._described(self._courses[0](ticks)[::stride])
         for course in self._courses[1:]:
-            other = self._described(course(ticks))
+            other = self._described(course(ticks)[::stride])
             features, movement = features + other[0], movement + other[1]
         return features, movement
 
@@ -154,7 +165,9 @@ class Describer:
         if not lift:
             return numbers, movement
         lifted = lift(numbers.T.take(self._by_block, axis=0)).T
-        return np.hstack([numbers, lifted]) if self._recipe.keeps_numbers else lifted, movement
+        return np.hstack(
+            [numbers, lifted]
+        ) if self._recipe.keeps_numbers else lifted.copy(), movement
 
 
 class _Course:

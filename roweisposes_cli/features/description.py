@@ -14,10 +14,12 @@ from roweisposes_cli.preprocess.features import Features
 
 
 class Ticks(NamedTuple):
-    """What a causal description knows of each row besides its values. Each is (n_rows,)."""
+    """What a causal description knows of each row besides its values."""
 
-    seconds: Floats  # the time that the row judges; NaN in the stillness added at the ends
-    movement: Floats
+    seconds: Floats  # (n_rows,): the time that the row judges; NaN in the stillness at the ends
+    movement: Floats  # (n_rows,)
+    tempo: Ints  # (n_rows,): 0 as recorded; a clip's rows at other tempos follow, in order
+    points: Floats  # (n_rows, n_points, 3), at that time
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,5 @@
 """The checks that a file gets when it is read, made on the first seconds of a stream."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
@@ -10,11 +8,12 @@ from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.readers.convention import Convention
 from roweisposes_cli.readers.kinds import is_flat
 from roweisposes_cli.readers.people import OTHER_PERSON, apart, is_seen
-from roweisposes_cli.readers.posture import report_posture, starting_axis
+from roweisposes_cli.readers.posture import report_posture, starting_axis, up_axis
 from roweisposes_cli.recognition.recognizer import Recognizer
 
 CHECKED_SECONDS = 2.0
 MOST_FRAMES = 300
+USUAL_SHARE = 0.05  # of the training recordings make a way to start a usual one
 FEWEST_TURNS = 8  # frames, to tell that people take turns in them
 
 
@@ -35,10 +34,11 @@ class StartCheck:
         self._poses.append(pose)
         return time - self._times[0] >= CHECKED_SECONDS or len(self._poses) >= MOST_FRAMES
 
-    def looks_turned(self, convention: Convention | None, usual_axes: Collection[str]) -> bool:
+    def looks_turned(self, convention: Convention | None, trained: Floats | None) -> bool:
         """Whether the start looks upside down or on its side, unlike any in training.
 
         That, and a mirrored body, get a warning that names the cure for frames of `convention`.
+        trained: (n, n_points, 3), the starts of the model's training recordings.
         """
         self.is_done, poses = True, np.array(self._poses)
         if len(poses) >= FEWEST_TURNS and _take_turns(poses):
@@ -50,10 +50,20 @@ class StartCheck:
             return False
         kind, times = self._recognizer.origin.coordinates, [np.sort(self._times)]
         start = Clips.from_arrays([poses], self._joints, times=times, coordinates=kind)
-        if (axis := starting_axis(start)) != "y" and axis in usual_axes:
+        if (
+            (axis := starting_axis(start)) != "y"
+            and trained is not None
+            and self._is_usual(axis, trained)
+        ):
             return False
         report_posture(start, convention)
         return axis != "y"
+
+    def _is_usual(self, axis: str, trained: Floats) -> bool:
+        origin = self._recognizer.origin
+        people, has_depth = origin.rig.skeleton.by_person(trained), origin.coordinates != "image"
+        axes = [up_axis(start[:1], origin.rig.joints, has_depth=has_depth) for start in people]
+        return axes.count(axis) >= USUAL_SHARE * len(axes)
 
 
 def _take_turns(poses: Floats) -> bool:

@@ -35,7 +35,7 @@ class FrameReader:
         self.own_joints = self._skeleton.joints  # of one person
         if not self._is_theirs:
             self.convention = Convention(self.own_joints, origin.coordinates)
-        self._skeleton.require([j for j in origin.rig.required if j in origin.rig.joints])
+        self._skeleton.require(origin.rig.of_kept_joints().required)
         self._nobody = np.full((self._people, len(self.own_joints), 3), np.nan)
         self.forget_people()
 

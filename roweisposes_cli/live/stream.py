@@ -6,25 +6,25 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.data.clips import Clips
-from roweisposes_cli.features.causal import CausalMotion
 from roweisposes_cli.live.checks import StartCheck
 from roweisposes_cli.live.clock import SteadyClock, Timed
 from roweisposes_cli.live.frames import FrameReader
-from roweisposes_cli.live.spotter import Spotted, Spotter
-from roweisposes_cli.models import live_parts
-from roweisposes_cli.models.loop import LoopModel
+from roweisposes_cli.models.loop.spotter import Spotted, Spotter
 from roweisposes_cli.preprocess.causal import LOST_SECONDS, Tracker
 from roweisposes_cli.readers.convention import Convention
+from roweisposes_cli.recognition.following import follower_of
 from roweisposes_cli.recognition.recognizer import Recognizer
 
-# An action is reported as under way once it has got this far, and cancelled when it has been
-# off the best path for this many seconds.
+# An action is reported as under way once it has got this far, with this share of its ticks nearest
+# to its own poses. It is cancelled when it has been off the best path for this many seconds.
 PARTIAL_PROGRESS = 0.4
+PARTIAL_SUPPORT = 0.34
 PARTIAL_PATIENCE = 0.5
 # A set ends at a pause of so many seconds, or of two repetitions if that is longer.
 SET_PAUSE = 5.0
@@ -69,15 +69,16 @@ class Stream:
         fps: float = 30.0,
     ) -> None:
         self._recognizer = model if isinstance(model, Recognizer) else Recognizer.load(Path(model))
-        self._recipe, self._model = live_parts_of(self._recognizer)
-        settings = self._recognizer.config.spot
-        self._max_delay = settings.max_delay if max_delay is None else max_delay
-        self._min_confidence = settings.min_confidence if min_confidence is None else min_confidence
-        least = (self._recipe.ahead + 1) / self._recipe.rate
-        if not self._max_delay >= least - 1e-9:
+        follower, settings = follower_of(self._recognizer), self._recognizer.config.spot
+        max_delay = settings.max_delay if max_delay is None else max_delay
+        min_confidence = settings.min_confidence if min_confidence is None else min_confidence
+        least = (follower.recipe.ahead + 1) / follower.recipe.rate
+        if not max_delay >= least - 1e-9:
             raise UserError(f"The delay cannot be under {least:g} s: the model looks so far ahead.")
-        if not (0 <= self._min_confidence <= 1 and fps > 0):
+        if not (0 <= min_confidence <= 1 and fps > 0):
             raise UserError("min_confidence lies between 0 and 1, and fps above 0.")
+        self._follower = follower.with_settings(max_delay=max_delay, min_confidence=min_confidence)
+        self._actions: list[str] = self._recognizer.actions.tolist()
         self._partial, self._fps = partial, fps
         self._reader = FrameReader(self._recognizer.origin, skeleton, joints)
         self.joints = self._reader.joints
@@ -90,7 +91,7 @@ class Stream:
         self._reader.forget_people()
         self._clock, self._check = SteadyClock(), StartCheck(self._recognizer, joints)
         flat = origin.coordinates == "2d"
-        self._tracker = Tracker(joints, origin.rig, self._recipe.rate, flat=flat)
+        self._tracker = Tracker(joints, origin.rig, self._follower.recipe.rate, flat=flat)
         self._began: float | None = None
         self._spotter: Spotter | None = None
         self._open: tuple[Event, float] | None = None  # a partial event, and when it last held
@@ -120,9 +121,8 @@ class Stream:
             self._start()
 
     def notice(self, kind: str, since: float | None = None) -> Event:
-        """An event that is about the input, and no action. It takes no `id` from those."""
-        start = self._now if since is None else since
-        return self._event(kind, Spotted("", start, self._now, 0), 0) | {"id": None}
+        """An event that is about the input, and no action."""
+        return self._event(kind, Spotted(-1, self._now if since is None else since, self._now, 0))
 
     def _take_all(self, timed: list[Timed]) -> list[Event]:
         if timed:
@@ -140,22 +140,27 @@ class Stream:
         never_found = not (self._spotter or self._was_lost) and time - last_seen > LOST_SECONDS
         if lost or never_found:
             events += self._settle_all()
-            events.append(self._event("lost", Spotted("", last_seen, time, 0)))
+            events.append(self._event("lost", Spotted(-1, last_seen, time, 0)))
             self._was_lost = True
         if found:
-            self._spotter = Spotter(self._recognizer, time, self._max_delay)
+            self._spotter = Spotter(self._follower, time)
             if self._was_lost:
-                events.append(self._event("found", Spotted("", time, time, 0)))
+                events.append(self._event("found", Spotted(-1, time, time, 0)))
         if self._spotter and ticks:
-            for body in ticks:
-                events += self._finals(self._spotter.push(body))
+            events += self._finals(self._spotter.push(np.array(ticks)))
+            if self._spotter.is_familiar is self._is_unfamiliar:
+                events.append(self._familiarity_changed())
             if self._partial:
                 events += self._partials(self._spotter)
         return events
 
     def _checked(self) -> list[Event]:
-        is_turned = self._check.looks_turned(self.read_by, ())
+        is_turned = self._check.looks_turned(self.read_by, self._follower.model.starts)
         return [self.notice("turned", self._began)] if is_turned else []
+
+    def _familiarity_changed(self) -> Event:
+        self._is_unfamiliar = not self._is_unfamiliar
+        return self.notice("unfamiliar" if self._is_unfamiliar else "familiar")
 
     def _settle_all(self) -> list[Event]:
         spotter, self._spotter = self._spotter, None
@@ -164,8 +169,6 @@ class Stream:
     def _finals(self, settled: list[Spotted]) -> list[Event]:
         events = []
         for spotted in settled:
-            if spotted.confidence < self._min_confidence:
-                continue
             number = None
             if self._open and self._continues(spotted):
                 number, self._open = self._open[0]["id"], None
@@ -179,7 +182,7 @@ class Stream:
             if any(map(self._continues, filter(None, [current, *spotter.pending()]))):
                 self._open = (self._open[0], self._now)
             return self._cancel() if self._now - self._open[1] > PARTIAL_PATIENCE else []
-        if current and current.confidence >= self._min_confidence:
+        if current and current.confidence >= PARTIAL_SUPPORT:
             self._open = (self._event("partial", current), self._now)
             return [dict(self._open[0])]
         return []
@@ -187,7 +190,7 @@ class Stream:
     def _continues(self, spotted: Spotted) -> bool:
         partial = self._open[0] if self._open else {}
         return (
-            spotted.action == partial.get("action")
+            self._actions[spotted.action] == partial.get("action")
             and spotted.start <= partial["end"]
             and spotted.end >= partial["start"]
         )
@@ -199,33 +202,31 @@ class Stream:
     def _count(self, spotted: Spotted) -> int:
         """A repetition's number in its set, which another action or a long pause ends."""
         last = self._last_final
-        if not last or last["action"] != spotted.action:
+        if not last or last["action"] != self._actions[spotted.action]:
             return 1
         longest_pause = max(SET_PAUSE, 2 * (last["end"] - last["start"]))
         return int(last["count"]) + 1 if spotted.start - last["end"] <= longest_pause else 1
 
     def _event(self, kind: str, spotted: Spotted, number: int | None = None) -> Event:
-        self._ids += number is None
+        action = self._actions[spotted.action] if spotted.action >= 0 else None
+        # A stall depends on our clock, and must not change the other events' numbers.
+        is_numbered = kind not in ("stalled", "resumed")
+        self._ids += is_numbered and number is None
         return {
             "type": kind,
-            "id": number or self._ids,
-            "action": spotted.action or None,
-            "group": self._recognizer.config.group_of(spotted.action),
+            "id": number or self._ids if is_numbered else None,
+            "action": action,
+            "group": action and self._recognizer.config.group_of(action),
             "start": round(spotted.start, 6),
             "end": round(spotted.end, 6),
-            "confidence": round(spotted.confidence, 4) if spotted.action else None,
+            "confidence": round(spotted.confidence, 4) if action else None,
             "emitted": round(self._now, 6),
-            "count": self._count(spotted) if spotted.action else None,
+            "count": self._count(spotted) if action else None,
         }
 
 
-def live_parts_of(recognizer: Recognizer) -> tuple[CausalMotion, LoopModel]:
-    """Refuses a model that is not a live one."""
-    return live_parts(recognizer.features, recognizer.model, recognizer.config)
-
-
 def check_spottable(recognizer: Recognizer, clips: Clips) -> None:
-    live_parts_of(recognizer)
+    follower_of(recognizer)
     recognizer.check_coordinates(clips.coordinates)
 
 

@@ -27,17 +27,22 @@ def regression(description: Description, clips: Ints) -> Regression:
     return description.memo.get(("regression", clips.tobytes()), fit)
 
 
+def trends(frames: int) -> Floats:
+    """(3, frames): the filters that give a course's mean and its two slowest cosine trends."""
+    phases = np.pi * (np.arange(frames) + 0.5) / frames
+    return np.asarray(np.cos(np.outer(range(3), phases)) / frames, np.float32)
+
+
 def _summarise(clips: Floats) -> Floats:
     """Each feature's mean, its two slowest cosine trends, its spread and its mean step."""
     count, frames, width = clips.shape
-    phases = np.pi * (np.arange(frames) + 0.5) / frames
-    trends = (np.cos(np.outer(range(3), phases)) / frames).astype(np.float32)
+    filters = trends(frames)
     statistics = np.zeros((count, STATISTICS, width), np.float32)
     for block in blocks(count, 8):
         some, own = clips[block], statistics[block]
-        np.matmul(trends, some, out=own[:, :3])
+        np.matmul(filters, some, out=own[:, :3])
         offsets = some - own[:, :1]
-        np.sqrt(trends[0] @ np.square(offsets, out=offsets), out=own[:, 3])
+        np.sqrt(filters[0] @ np.square(offsets, out=offsets), out=own[:, 3])
         steps = np.subtract(some[:, 1:], some[:, :-1], out=offsets[:, 1:])
-        own[:, 4] = trends[0, 1:] @ np.abs(steps, out=steps)
+        own[:, 4] = filters[0, 1:] @ np.abs(steps, out=steps)
     return statistics.reshape(count, -1)

@@ -38,7 +38,7 @@ def label_all(description: Description, config: Config) -> PoseLabels:
     method = _cut if config.poses.method == "phases" else label
     rows, poses, names, *_ = method(description, everything, config)
     if description.ticks:
-        judged = ~np.isnan(description.ticks.seconds[rows])
+        judged = ~np.isnan(description.ticks.seconds[rows]) & (description.ticks.tempo[rows] == 0)
         rows, poses = rows[judged], poses[judged]
     clip = np.searchsorted(description.offsets, rows, side="right") - 1
     return PoseLabels(clip, description.frame[rows], names[poses])

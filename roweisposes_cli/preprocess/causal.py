@@ -74,7 +74,7 @@ class _Person:
         self._midpoints = np.array([np.isin(self._names, own) / max(len(own), 1) for own in groups])
         self._absent = np.array([not group for group in groups])
         self._has_all = all(groups)
-        self._rig, self._flat = rig._replace(facing=None, sizing=()), flat
+        self._rig, self._flat = rig.of_kept_joints(), flat
         self._latest: Floats | None = None
         self._absences: int | Ints = 0  # the frames since each joint's last reading
         self.seen_at = -np.inf

@@ -77,6 +77,12 @@ class Rig(NamedTuple):
         ends = (joint for line in (self.facing or (), *self.sizing) for joint in line)
         return tuple(dict.fromkeys([*self.joints, *ends]))
 
+    def of_kept_joints(self) -> Self:
+        """For frames that hold no other joints: facing and size come from those, or not at all."""
+        facing = self.facing if self.facing and _has(self.skeleton, self.facing) else None
+        sizing = tuple(line for line in self.sizing if _has(self.skeleton, line))
+        return self._replace(facing=facing, sizing=sizing)
+
     @property
     def required(self) -> tuple[str, ...]:
         """Those that new clips must have a column for. A body can do without its extras."""
@@ -92,7 +98,7 @@ def bones_among(joints: Sequence[str]) -> tuple[Line, ...]:
 
 def _kept(skeleton: Skeleton, settings: Preprocess) -> list[str]:
     body = [joint for joint in anatomy.MAIN_JOINTS if joint in skeleton.available]
-    if settings.align == "clip":
+    if settings.align != "frame":
         body += [joint for joint in anatomy.HANDS_AND_FEET if joint in skeleton.joints]
     groups = {
         "all": list(skeleton.joints),

@@ -6,6 +6,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
 from roweisposes_cli.core.errors import log
+from roweisposes_cli.data.missing import extents
 from roweisposes_cli.readers.people import (
     LONGEST_STEP,
     OTHER_PERSON,
@@ -50,7 +51,7 @@ class Scene:
             self._expected, self._is_given = len(self._poses), False
             self._moment, self._poses = (moment, time), []
         self._poses.append((body, pose))
-        if moment is None or len(self._poses) == self._expected:
+        if moment is None or (len(self._poses) == self._expected and not self._jumps(pose)):
             frames += self.finish()
         return frames
 
@@ -59,12 +60,21 @@ class Scene:
             return []
         self._is_given, time = True, self._moment[1]
         seen = [(body, pose) for body, pose in self._poses if is_seen(pose)]
+        # The larger of two newcomers is followed first, however they are listed.
+        if len(seen) > 1:
+            seen.sort(key=lambda each: -extents(each[1]))
         if time is None:
             self._shown, present = [0], {0: self._poses[0][1]}
         else:
             present = self._followed(time, seen)
         places = [*self._shown, *[-1] * self._people][: self._people]
         return [(time, np.array([present.get(person, self._nobody) for person in places]))]
+
+    def _jumps(self, pose: Floats) -> bool:
+        """Whether a pose is far from the only person so far, whose own row may be still to come."""
+        if self._is_crowded or not self._recent:
+            return False
+        return any(apart(pose, last) > OTHER_PERSON for last in self._recent[-1][1].values())
 
     def _is_someone_else(self, moment: str | None, pose: Floats, body: str | None) -> bool:
         """A coarse clock also repeats itself, but then the id is the same or the pose is near."""

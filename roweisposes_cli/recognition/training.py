@@ -1,5 +1,7 @@
 """Fit a `Recognizer` to some of a corpus's clips. Nothing here reads any other clip."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -20,6 +22,7 @@ from roweisposes_cli.models.novelty import Novelty
 from roweisposes_cli.poses import spans
 from roweisposes_cli.poses.labels import Labelled
 from roweisposes_cli.preprocess.features import Features
+from roweisposes_cli.recognition import following
 from roweisposes_cli.recognition.corpus import Corpus
 from roweisposes_cli.recognition.recognizer import Origin, Recognizer
 from roweisposes_cli.recognition.sets import Sets
@@ -78,6 +81,9 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     tail of the held-out scores, so a `thorough` fit goes on until it has many.
     """
     recognizer, features = fit_uncalibrated(corpus, train, config), corpus.features
+    # Only whole recordings show which events are wrong.
+    if features.spans is not None and config.confidence.folds:
+        return following.calibrated(recognizer, _inner_live_models(corpus, train, config))
     if not config.uses("confidence.keep"):
         return recognizer
     held_out, correct = [], []
@@ -151,6 +157,16 @@ def _labelled(
         description = kind.describe(with_copies(description.clips[train], copies, rng))
         train = np.arange(len(description.clips))
     return description, train, poses.label(description, train, config), sets
+
+
+def _inner_live_models(
+    corpus: Corpus, train: Ints, config: Config
+) -> Iterator[tuple[Recognizer, Features]]:
+    """Each with the recordings that it has not seen."""
+    clips = corpus.features
+    for fold in inner_folds(clips, train, config.confidence.folds, config.seed):
+        with suppress(UserError):  # no span is left to learn from
+            yield fit_uncalibrated(corpus, fold.train, config), clips[fold.test]
 
 
 def _one_person(clips: Clips, train: Ints) -> bool:

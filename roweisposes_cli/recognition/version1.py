@@ -18,6 +18,7 @@ from roweisposes_cli.features.links import Links
 from roweisposes_cli.features.motion import Axes, Changes, LinkMotion, neighbours
 from roweisposes_cli.features.postures import Postures
 from roweisposes_cli.features.sampling import Sampling, StillEnds
+from roweisposes_cli.models.loop.viterbi import Loop
 from roweisposes_cli.preprocess.rig import Rig
 from roweisposes_cli.recognition.model_file import flattened
 
@@ -85,6 +86,10 @@ def _causal_motion(arrays: Arrays, rig: Rig, config: Config) -> FeatureKind:
         arrays[name][: places.size] = arrays[name][places.transpose(0, 2, 1).ravel()]
     if "lift.weights" in arrays:
         arrays["lift.weights"] = arrays["lift.weights"][places.transpose(2, 0, 1).ravel()]
+    states, stillness = arrays["model.states"], arrays["model.stillness"]
+    chains, ones = np.arange(len(states)), np.ones(len(states))
+    loop = Loop(chains, states, ones, stillness, 0.93 * ones, 1, enough_progress=0.5, lingering=0.7)
+    arrays |= {name: np.asarray(value) for name, value in flattened("model.loop", loop)}
     return CausalMotion(
         links,
         Links.between(limbs, rig.skeleton),

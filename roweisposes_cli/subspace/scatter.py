@@ -53,7 +53,9 @@ class Scatter:
     def mean_spread(self) -> float:
         """The mean eigenvalue of the within-pose scatter; never quite zero."""
         between = self.counts @ np.einsum("pf,pf->p", self.means, self.means)
-        return max(self.total_trace - float(between), 1e-4 * self.total_trace) / len(self.center)
+        spread = max(self.total_trace - float(between), 1e-4 * self.total_trace) / len(self.center)
+        # Where frames hardly vary, a ridge must still outweigh the rounding of their moment.
+        return max(spread, float(50 * np.finfo(self.moment.dtype).eps * np.trace(self.moment)))
 
     @cached_property
     def within(self) -> Floats:

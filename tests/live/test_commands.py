@@ -1,4 +1,6 @@
 import json
+import queue
+import re
 import signal
 import subprocess
 import sys
@@ -6,6 +8,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+
+from roweisposes_cli import Stream
+from roweisposes_cli.live import feed
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +54,9 @@ def test_stream_gives_exactly_the_events_that_spot_gives(folder, command, delay)
 
 def test_spot_writes_a_table_and_a_timeline(folder, command, tmp_path):
     files = ("-o", tmp_path / "events.csv", "--report", tmp_path / "events.html")
-    assert "squat" in command("spot", folder / "model.npz", folder / "long.csv", *files).stdout
+    printed = command("spot", folder / "model.npz", folder / "long.csv", *files).stdout
+    total = (pd.read_csv(tmp_path / "events.csv")["action"] == "squat").sum()
+    assert re.search(rf"^squat +{total} +\d$", printed, re.MULTILINE)
     assert set(pd.read_csv(tmp_path / "events.csv")["action"]) == {"bow", "kick", "squat", "wave"}
     assert "Timelines" in (tmp_path / "events.html").read_text()
 
@@ -86,6 +93,39 @@ def test_events_arrive_while_the_input_is_open_and_ctrl_c_ends_cleanly(folder):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
         assert process.stderr.read() == b""
+
+
+def test_a_passer_by_in_alternate_rows_changes_no_action(folder, command):
+    table, model = pd.read_csv(folder / "long.csv")[:400], folder / "model.npz"
+    other = table[200:320].assign(**{column: table[column][0] + 2 for column in table.columns[1:]})
+    both = pd.concat([other, table]).sort_values("time", kind="stable")
+    alone, crowded = (
+        [
+            json.loads(line)["action"]
+            for line in command("stream", model, stdin=rows.to_csv(index=False)).stdout.splitlines()
+        ]
+        for rows in (table, both)
+    )
+    assert crowded == alone != []
+
+
+def test_a_stall_is_noticed_by_our_clock_and_changes_no_other_event(
+    live_model, recording, monkeypatch
+):
+    monkeypatch.setattr(feed, "STALL_SECONDS", 0.2)
+    stream, noticed = Stream(live_model, joints=recording.joints), queue.Queue()
+    timed, stalls = list(zip(recording.times, recording.frames[:200], strict=False)), []
+
+    def halting():
+        yield from timed[:60]
+        stalls.append(noticed.get(timeout=30))
+        yield from timed[60:]
+
+    resumed, *others = feed.events_of_frames(stream, halting(), noticed.put)
+    assert [(each["type"], each["start"]) for each in (*stalls, resumed)] == [
+        (kind, pytest.approx(59 / 30)) for kind in ("stalled", "resumed")
+    ]
+    assert others == list(feed.events_of_frames(stream, timed)) != []
 
 
 def test_a_closed_pipe_ends_the_stream_quietly(folder):

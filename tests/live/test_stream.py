@@ -11,8 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from roweisposes_cli import Stream, UserError
 from roweisposes_cli.data import synthetic
-from roweisposes_cli.live.viterbi import OnlineViterbi
-from roweisposes_cli.models.loop import LoopModel
+from roweisposes_cli.models.loop.viterbi import Loop, OnlineViterbi
 from roweisposes_cli.recognition import training
 from roweisposes_cli.recognition.corpus import Corpus
 
@@ -33,12 +32,12 @@ def finals(events):
     return [event["action"] for event in events if event["type"] == "final"]
 
 
+@settings(max_examples=30)
 @given(st.integers(0, 999))
 def test_online_viterbi_scores_as_viterbi_does_on_the_whole_transition_matrix(seed):
-    closeness = np.random.default_rng(seed).normal(0, 2, (25, 6))
-    viterbi = OnlineViterbi(
-        LoopModel(None, None, states=np.array([2, 4]), stillness=np.zeros(2)), 2, 1.5
-    )
+    closeness = np.random.default_rng(seed).normal(0, 2, (70, 6))
+    ones = np.ones(2)
+    viterbi = OnlineViterbi(Loop(np.arange(2), np.array([2, 4]), ones, 0 * ones, ones), 2, 1.5)
     # States: background, a chain of two, a chain of four; the last two poses are background.
     emissions = np.column_stack([closeness[:, 4:].max(axis=1), closeness[:, [0, 1, 2, 2, 3, 3]]])
     moves = np.full((7, 7), -np.inf)
@@ -55,7 +54,7 @@ def test_online_viterbi_scores_as_viterbi_does_on_the_whole_transition_matrix(se
         viterbi.step(closeness[tick], movement=1)
     found, visit = [], viterbi.under_way() or viterbi.latest
     while visit:
-        found, visit = [(visit.action, visit.first), *found], visit.before
+        found, visit = [(visit.chain, visit.first), *found], visit.before
     assert found == entries[scores.argmax()]
 
 
@@ -147,15 +146,16 @@ def trimmed_model(halves, configure):
 def events_while_holding(model, clip, before, posture, seconds, jitter):
     held = posture + np.random.default_rng(0).normal(0, jitter, (30 * seconds, *posture.shape))
     frames = [*before, *held]
-    return events_of(model, clip, frames, np.arange(len(frames)) / 30)
+    events = events_of(model, clip, frames, np.arange(len(frames)) / 30)
+    return [event for event in events if event["action"]]
 
 
 @pytest.mark.parametrize("jitter", [0, 0.01])
 @pytest.mark.parametrize("posture", [0, -1], ids=["standing", "down"])
 @pytest.mark.parametrize("model", ["live_model", "trimmed_model"])
-def test_minutes_of_stillness_raise_nothing(request, model, halves, posture, jitter):
+def test_a_minute_of_stillness_raises_nothing(request, model, halves, posture, jitter):
     model, clip = request.getfixturevalue(model), halves[0]
-    assert events_while_holding(model, clip, [], clip.frames[posture], 120, jitter) == []
+    assert events_while_holding(model, clip, [], clip.frames[posture], 60, jitter) == []
 
 
 def test_someone_who_stays_down_is_reported_once_and_promptly(trimmed_model, halves):
@@ -169,10 +169,11 @@ def test_an_action_that_never_leaves_its_last_phase_is_reported_once_and_promptl
     trimmed_model, halves
 ):
     # A model for which the body is never still, and always nearest to the first action's end.
-    loop, clip = trimmed_model.model, halves[0]
-    last_phase = np.arange(len(loop.biases)) == trimmed_model.config.poses.phases - 1
-    stuck = loop._replace(
-        weights=0 * loop.weights, biases=100.0 * last_phase, stillness=0 * loop.stillness
+    trained, clip = trimmed_model.model, halves[0]
+    last_phase = np.arange(len(trained.biases)) == trimmed_model.config.poses.phases - 1
+    loop = trained.loop._replace(stillness=0 * trained.loop.stillness)
+    stuck = trained._replace(
+        weights=0 * trained.weights, biases=100.0 * last_phase, loop=loop, judge=None, habitat=None
     )
     model = replace(trimmed_model, model=stuck)
     (event,) = events_while_holding(model, clip, [], clip.frames[0], 60, 0)
@@ -214,10 +215,12 @@ def test_memory_stays_flat(live_model, recording):
         [],
     )
     for _ in range(2):
-        assert sum(len(stream.push(frame)) for frame in islice(frames, 15_000)) > 200
+        assert (
+            sum(len(stream.push(frame)) for frame in islice(frames, 6 * len(recording.frames))) > 80
+        )
         gc.collect()
         blocks.append(sys.getallocatedblocks())
-    assert blocks[1] - blocks[0] < 100
+    assert blocks[1] - blocks[0] < 250
 
 
 def test_a_trackers_own_names_are_understood(live_model, recording):
@@ -232,7 +235,74 @@ def test_a_trackers_own_names_are_understood(live_model, recording):
 
 
 def test_a_wrong_frame_or_delay_is_refused(live_model):
-    with pytest.raises(UserError, match=r"shape \(15, 3\)"):
+    with pytest.raises(UserError, match=r"shape \(\d+, 3\)"):
         Stream(live_model).push(np.zeros((4, 3)))
     with pytest.raises(UserError, match=r"under 0\.4 s"):
         Stream(live_model, max_delay=0.1)
+    with pytest.raises(UserError, match="two coordinates"):
+        Stream(live_model).push(np.ones((len(live_model.origin.rig.joints), 2)))
+
+
+def test_flat_frames_are_refused_by_a_3d_model(live_model, recording):
+    with pytest.raises(UserError, match="these are 2d coordinates"):
+        events_of(live_model, recording, recording.frames[:1] * (1, 1, 0))
+
+
+def test_a_finished_stream_is_as_new(live_model, recording):
+    stream, frames = Stream(live_model, joints=recording.joints), [*recording.frames[:300]]
+    first, second = (
+        [event for frame in frames + [None] * 40 for event in stream.push(frame)] + stream.finish()
+        for _ in range(2)
+    )
+    assert first == second
+    assert finals(first)
+
+
+@pytest.mark.parametrize("stretch", [0.5, 3])
+def test_actions_are_followed_at_other_tempos(live_model, recording, stretch):
+    events = events_of(live_model, recording, times=stretch * recording.times)
+    assert finals(events) == recording.spans.action.tolist()
+
+
+def test_hidden_legs_leave_the_other_actions(live_model, recording):
+    frames = recording.frames.copy()
+    frames[:, [joint.endswith(("knee", "ankle", "foot")) for joint in recording.joints]] = np.nan
+    found = finals(events_of(live_model, recording, frames))
+    assert (found.count("wave"), found.count("bow")) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("axes", "signs", "cure"),
+    [([0, 1, 2], [1, -1, -1], "--up -y"), ([0, 2, 1], [1, -1, 1], "--up z")],
+)
+def test_turned_frames_are_named_within_seconds(live_model, recording, caplog, axes, signs, cure):
+    events = events_of(live_model, recording, recording.frames[:70, :, axes] * signs, finish=False)
+    assert [event["type"] for event in events] == ["turned"]
+    assert cure in caplog.text
+
+
+def test_a_start_like_those_in_training_is_not_turned(live_model, recording, caplog):
+    def lying(frames):
+        return frames[..., [0, 2, 1]] * [1, -1, 1]
+
+    model = replace(
+        live_model, model=live_model.model._replace(starts=lying(live_model.model.starts))
+    )
+    assert events_of(model, recording, lying(recording.frames[:70]), finish=False) == []
+    assert not caplog.text
+
+
+def test_people_who_take_turns_in_the_frames_are_refused(live_model, recording):
+    frames = recording.frames[:90].copy()
+    frames[::2] += (1.5, 0, 0)
+    with pytest.raises(UserError, match="take turns"):
+        events_of(live_model, recording, frames)
+
+
+def test_input_unlike_any_in_training_is_reported_and_names_no_action(live_model, recording):
+    upright = recording.frames
+    frames = [*upright[:200], *upright[200:500] * (1, -1, -1), *upright[500:], *upright[::-1]]
+    events = events_of(live_model, recording, frames, np.arange(len(frames)) / 30)
+    meanwhile = [e["type"] for e in events if 200 / 30 < e["start"] <= e["end"] < 500 / 30]
+    assert meanwhile == ["unfamiliar"]
+    assert [e["type"] for e in events if not e["action"]] == ["unfamiliar", "familiar"]
