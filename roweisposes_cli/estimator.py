@@ -42,6 +42,15 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     settings: any other keys, as in `{"poses.phases": 6}`.
     skeleton, fps: the joint order (a layout's name, or a list) and frame rate of bare arrays.
     reading: their axes and units, as in `{"up": "z"}`. If None, those of the training data.
+
+    >>> from roweisposes_cli.data.synthetic import generate
+    >>> clips = generate(subjects=3, trials=1)
+    >>> known, new = clips[clips.subject != "s3"], clips[clips.subject == "s3"]
+    >>> model = Roweisposes().fit(known, known.action)
+    >>> model.predict(new[new.action == "wave"]).tolist()
+    ['wave']
+    >>> model.predict_proba(new).shape == (len(new), len(model.classes_))
+    True
     """
 
     def __init__(
@@ -95,6 +104,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return predictions.probabilities[:, columns]
 
     def predict(self, X: Recordings) -> NDArray[Any]:
+        """(n_clips,): the likeliest action of each. `answers` can also say "none of these"."""
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -132,7 +142,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | PathLike[str], **params: Any) -> Self:
-        """Read a model.npz. `params` describe the arrays to come, as `skeleton` does."""
+        """Read a model.npz or a run's folder. `params` describe the arrays to come."""
         recognizer = Recognizer.load(Path(path))
         stored = artifacts.load_header(model_file.located(Path(path))).get("estimator", {})
         classes = np.unique(stored.pop("classes", recognizer.actions))
@@ -175,6 +185,10 @@ class RDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     analysis and (1, 1) for double supervised discriminant analysis.
     n_components: one less than the number of classes if None; never more than R1's rank.
     balanced: make r1 and r2 independent of the data's size and units.
+
+    >>> points = [[0, 0], [0, 1], [0, 5], [3, 0], [3.1, 1], [3, 5]]
+    >>> RDA(r1=1, r2=0.5).fit_transform(points, list("aaabbb")).shape
+    (6, 1)
     """
 
     def __init__(
@@ -206,6 +220,7 @@ class RDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """(n_samples, n_features) to (n_samples, n_components)."""
         check_is_fitted(self)
         frames: Floats = validate_data(self, X, reset=False)
         return np.asarray((frames - self.mean_) @ self.components_.T)

@@ -72,6 +72,7 @@ def test_python_and_the_command_line_share_one_model_file(tmp_path, clips, comma
     clips.save(tmp_path / "clips.npz")
     loaded = Roweisposes.load(tmp_path / "model.npz")
     assert loaded.predict(clips).tolist() == numbers.tolist()
+    assert Roweisposes.load(tmp_path).classes_.tolist() == loaded.classes_.tolist()
     np.testing.assert_array_equal(
         clone(loaded).fit(clips, numbers).predict_proba(clips), model.predict_proba(clips)
     )

@@ -28,6 +28,14 @@ def load_clips(source: Sources, *, pose_labels: AnyPath | None = None, **options
     The options are the command line's: format, pattern, manifest, untrimmed, skeleton, joint
     (a mapping from their names to ours), up, mirrored, units, fps, image_size, dims,
     yx, body and skip_bad.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = "time,a_x,a_y,a_z,b_x,b_y,b_z\\n0,1,2,3,4,5,6\\n0.1,1,2,3,4,5,7"
+    ...     _ = Path(folder, "pinch_anna.csv").write_text(table)
+    ...     clips = load_clips(folder, pattern="{action}_{subject}.csv")
+    >>> clips.action.tolist(), clips.joints, clips.frames.shape
+    (['pinch'], ('a', 'b'), (2, 2, 3))
     """
     clips = load_like(source, {}, **options)
     if pose_labels is None:
