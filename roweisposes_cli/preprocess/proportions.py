@@ -5,12 +5,11 @@ toward the camera can make a body look narrow, but never much wider than it is. 
 are too wide are corrected, and none is ever widened.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.arrays import Floats, owners
 from roweisposes_cli.core.errors import counted, listing, log
 from roweisposes_cli.data.anatomy import SHOULDERS, SIDES
 from roweisposes_cli.data.clips import LARGEST_FRACTION, Clips
@@ -35,12 +34,12 @@ STRETCHES = np.array([4 / 3, 16 / 9]) ** 2
 TOO_WIDE = 1.9  # times the usual width
 # Widths that are rare in true proportions, and in a landscape picture's fractions.
 WIDEST_BODY, WIDEST_IN_LANDSCAPE = 1.2, 0.85
-FEWEST_FRAMES, SAMPLE_CLIPS = 3, 2000
+FEWEST_FRAMES = 3
 
 
 def usual_width(clips: Clips) -> float | None:
     """The median width of the clips, without any from portrait videos among landscape ones."""
-    every = widths(clips, range(0, len(clips), 1 + len(clips) // SAMPLE_CLIPS))
+    every = widths(clips)
     known = every[np.isfinite(every)]
     if not len(known):
         return None
@@ -56,8 +55,9 @@ def narrowed(clips: Clips, usual: float | None) -> Clips:
     if not usual:
         return clips
     reach = np.fmax.reduceat(np.abs(clips.frames[..., 0]), clips.offsets[:-1])
-    width = widths(clips, np.flatnonzero(np.fmax.reduce(reach, axis=1) < LARGEST_FRACTION))
-    is_portrait = width > max(TOO_WIDE * usual, WIDEST_IN_LANDSCAPE)
+    in_fractions = np.fmax.reduce(reach, axis=1) < LARGEST_FRACTION
+    width = widths(clips) if in_fractions.any() else np.zeros(len(clips))
+    is_portrait = in_fractions & (width > max(TOO_WIDE * usual, WIDEST_IN_LANDSCAPE))
     if not is_portrait.any():
         return clips
     log.info(
@@ -71,24 +71,30 @@ def narrowed(clips: Clips, usual: float | None) -> Clips:
     return replace(clips, frames=frames)
 
 
-def widths(clips: Clips, chosen: Iterable[int]) -> Floats:
+def widths(clips: Clips) -> Floats:
     """(n_clips,): how far bones reach sideways, over how far they reach up and down.
 
-    That is about 0.85 in true proportions. It is NaN for a clip that is not `chosen`, is no
-    picture, or hardly shows an upright torso.
+    That is about 0.85 in true proportions. It is NaN for a clip that is no picture, or hardly
+    shows an upright torso.
     """
-    skeleton, result = clips.skeleton, np.full(len(clips), np.nan)
-    bones = [bone for bone in _LENGTHS if all(map(skeleton.sources, bone))]
+    bones = [bone for bone in _LENGTHS if all(map(clips.skeleton.sources, bone))]
     if clips.coordinates not in ("image", "2d") or bones[:1] != [*_LENGTHS][:1]:
-        return result
-    starts, ends = zip(*bones, strict=True)
+        return np.full(len(clips), np.nan)
+    return np.concatenate([_widths(block, bones) for block in clips.in_blocks(4000)])
+
+
+def _widths(clips: Clips, bones: list[tuple[str, str]]) -> Floats:
+    skeleton, (starts, ends) = clips.skeleton, zip(*bones, strict=True)
+    body = skeleton.by_person(clips.frames)[:, 0]
+    extents = np.abs(skeleton.select(body, ends) - skeleton.select(body, starts)).T[:2]
+    upright = extents[1, 0] > extents[0, 0]
     lengths = np.array([[_LENGTHS[bone]] for bone in bones])
-    for clip in chosen:
-        body = skeleton.by_person(clips.frames[clips.rows(clip)])[:, 0, :, :2]
-        extents = np.abs(skeleton.select(body, ends) - skeleton.select(body, starts)) / lengths
-        upright = extents[extents[:, 0, 1] > extents[:, 0, 0]]
-        if len(upright) >= FEWEST_FRAMES:
-            ranked = np.sort(np.fmax.reduce(upright, axis=1), axis=0)
-            sideways, upward = ranked[round(0.9 * (len(ranked) - 1))]
-            result[clip] = sideways / upward
+    reaches = np.fmax.reduce(extents[..., upright] / lengths, axis=1)
+    clip = owners(clips.offsets)[upright]
+    counts, result = np.bincount(clip, minlength=len(clips)), np.full(len(clips), np.nan)
+    enough = counts >= FEWEST_FRAMES
+    # The ninth decile of each clip's upright frames.
+    places = (counts.cumsum() - counts + np.round(0.9 * (counts - 1)).astype(int))[enough]
+    sideways, upward = (reach[np.lexsort((reach, clip))][places] for reach in reaches)
+    result[enough] = sideways / upward
     return result

@@ -75,10 +75,16 @@ def test_equal_values_are_one_cell(sweep):
 
 
 def test_cells_share_their_early_stages(sweep, monkeypatch):
-    calls, describe = [], LinkMotion.describe
-    monkeypatch.setattr(LinkMotion, "describe", lambda *given: calls.append(1) or describe(*given))
+    sizes, describe = [], LinkMotion.describe
+
+    def counted(kind, clips):
+        sizes.append(len(clips))
+        return describe(kind, clips)
+
+    monkeypatch.setattr(LinkMotion, "describe", counted)
     sweep("--grid subspace.r2=0.5,0.9 --grid features.frames=10,12 --set features.examples=0")
-    assert len(calls) == 2
+    # A fold may read its weak test clips a second time, but all 48 are described only twice.
+    assert sizes.count(48) == 2
 
 
 def test_a_rerun_computes_only_what_is_missing(sweep, results_in):
