@@ -21,33 +21,28 @@ FEATURE_KINDS: dict[FeatureKindName, FeatureNeeds] = {
 
 class ModelTraits(NamedTuple):
     title: str
-    states_are_poses: bool
-    live: bool
     ignores: dict[str, str]  # a reason, and the keys and sections that have no effect for it
+    states_are_poses: bool = True
+    live: bool = False
+    counts_sets: bool = False  # whether a clip may be cut into repetitions for it
 
 
 _FOR_SYMBOLS = {
     "the emissions are soft": "window sequence.step sequence.words sequence.states "
     "sequence.rounds sequence.floor sequence.pad sequence.shared sequence.guess"
 }
+_FOR_CLIPS = {
+    "the config is a live one": "features.frames features.examples sequence.scoring "
+    "sequence.summary confidence.keep"
+}
 _FOR_LIVE = {"the config is not a live one": "spot"}
 
 MODELS = {
-    "soft": ModelTraits("soft emissions", True, False, _FOR_LIVE | _FOR_SYMBOLS),
+    "soft": ModelTraits("soft emissions", _FOR_LIVE | _FOR_SYMBOLS, counts_sets=True),
     "symbols": ModelTraits(
         "discrete HMMs",
-        False,
-        False,
         _FOR_LIVE | {"the emissions are symbols": "features.examples sequence.summary"},
+        states_are_poses=False,
     ),
-    "loop": ModelTraits(
-        "a looped HMM",
-        True,
-        True,
-        _FOR_SYMBOLS
-        | {
-            "the config is a live one": "features.frames features.examples sequence.scoring "
-            "sequence.summary confidence.keep"
-        },
-    ),
+    "loop": ModelTraits("a looped HMM", _FOR_SYMBOLS | _FOR_CLIPS, live=True),
 }

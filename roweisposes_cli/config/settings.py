@@ -138,6 +138,11 @@ class Config(Section):
         return MODELS[self.model].states_are_poses
 
     @property
+    def counts_sets(self) -> bool:
+        """Whether clips are searched for repetitions."""
+        return MODELS[self.model].counts_sets and self.preprocess.align == "clip"
+
+    @property
     def method(self) -> str:
         """One line that says which method this is."""
         point = (self.subspace.r1, self.subspace.r2)

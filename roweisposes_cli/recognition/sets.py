@@ -82,7 +82,7 @@ class Sets(NamedTuple):
         cls, kind: FeatureKind, description: Description, train: Ints, config: Config
     ) -> tuple[Self | None, Description, Ints]:
         """Also the single repetitions to train on, as a description and their places in it."""
-        if config.model != "soft" or config.preprocess.align != "clip":
+        if not config.counts_sets:
             return None, description, train
         counter, cuts = cycles.learn(description.clips, train)
         _, action = numbered(description.clips.action[train])
