@@ -88,7 +88,9 @@ def _causal_motion(arrays: Arrays, rig: Rig, config: Config) -> FeatureKind:
         arrays["lift.weights"] = arrays["lift.weights"][places.transpose(2, 0, 1).ravel()]
     states, stillness = arrays["model.states"], arrays["model.stillness"]
     chains, ones = np.arange(len(states)), np.ones(len(states))
-    loop = Loop(chains, states, ones, stillness, 0.93 * ones, 1, enough_progress=0.5, lingering=0.7)
+    loop = Loop(
+        chains, states, ones, stillness, 0.93 * ones, 1, 1, enough_progress=0.5, lingering=0.7
+    )
     arrays |= {name: np.asarray(value) for name, value in flattened("model.loop", loop)}
     return CausalMotion(
         links,

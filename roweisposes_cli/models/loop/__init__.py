@@ -25,6 +25,8 @@ MOVEMENT_MEMORY = 0.6
 OTHER_TEMPO_TRUST = 0.9
 # Such a tempo is left out if it lies this much nearer to another action than to its own.
 TAKEN_TEMPO = 0.8
+# With fewer than these to learn from, a new person gives weaker evidence, so less is asked for.
+MANY_PERFORMANCES = 100
 MOST_STARTS = 200
 _FINDS_EVENTS = (
     "This is a live model, which finds events: use `roweisposes spot`. To name whole clips, train "
@@ -60,6 +62,7 @@ class LoopModel(NamedTuple):
             trust=np.where(chains < actions, 1, OTHER_TEMPO_TRUST),
             stillness=STILL_SHARE * peaks,
             movement_kept=np.exp(-1 / (MOVEMENT_MEMORY * ticks)),
+            entry_share=min(1, np.count_nonzero(acted.tempo == 0) / MANY_PERFORMANCES),
         )
         weights, biases = space.closeness_weights()
         phases = len(chains) * config.poses.phases

@@ -18,6 +18,7 @@ class Loop(NamedTuple):
     trust: Floats  # the weight of its evidence
     stillness: Floats  # less movement than this is no evidence for it,
     movement_kept: Floats  # where this share of the greatest movement lasts from tick to tick
+    entry_share: float = 1.0  # of `spot.entry_cost`
     # What a tick inside an action costs at least while the body is still. A still body may look
     # much like an action's first or last phase, and would otherwise gather evidence without end.
     still_cost: float = 1.0
@@ -53,7 +54,8 @@ class OnlineViterbi:
     """
 
     def __init__(self, loop: Loop, phases: int, entry_cost: float) -> None:
-        states, self._loop, self._phases, self._entry_cost = loop.states, loop, phases, entry_cost
+        states, self._loop, self._phases = loop.states, loop, phases
+        self._entry_cost = loop.entry_share * entry_cost
         within, size = ranges(np.zeros_like(states), states), np.repeat(states, states)
         self._chain = np.append(-1, np.repeat(np.arange(len(states)), states))
         self._progress = np.append(0, within / size)
