@@ -89,6 +89,14 @@ def test_one_action_against_the_background_is_enough(recordings, configure):
     assert scores(replace(recordings, spans=kicks), configure("live", **QUICK))["event_f1"] == 1
 
 
+def test_two_actions_may_have_the_very_same_spans(recordings, configure):
+    kicks = Spans(*(column[recordings.spans.action == "kick"] for column in recordings.spans))
+    spans = Spans(
+        *map(np.append, recordings.spans, kicks._replace(action=np.char.upper(kicks.action)))
+    )
+    assert scores(replace(recordings, spans=spans), configure("live", **QUICK))["rates"]["bow"] == 1
+
+
 def test_spans_may_overlap_or_be_an_instant(recordings, configure):
     odd = Spans(
         np.arange(4), np.full(4, "blink"), recordings.spans.start[::8], recordings.spans.start[::8]

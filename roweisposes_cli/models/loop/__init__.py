@@ -96,4 +96,4 @@ def _shown(chains: Floats, action: Ints) -> Ints:
     """
     distances = squared_euclidean(chains, chains[: action.max() + 1])
     distances[np.arange(len(chains)), action] *= TAKEN_TEMPO**2
-    return np.asarray(distances.argmin(axis=1))
+    return np.where(np.arange(len(chains)) == action, action, distances.argmin(axis=1))
