@@ -91,7 +91,7 @@ class _Person:
         hidden = self._absent | (self._midpoints @ missing > 0)
         if np.count_nonzero(~hidden) < max(2, LEAST_SEEN * len(hidden)):
             return self._latest
-        self._absences = (self._absences + 1) * hidden
+        self._absences = (self._absences + 1) * (hidden & ~self._absent)
         if np.any(gone := self._absences == LONG_ABSENCE):
             names = listing(np.array(self._rig.joints)[gone])
             log.warning(f"No reading of {names} for {LONG_ABSENCE} frames; the others must do.")
