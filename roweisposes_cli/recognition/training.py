@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,14 @@ ENOUGH_FOR_CONFIDENCE, ENOUGH_FOR_LIMITS, MOST_HELD_OUT = 30, 100, 500
 HELD_OUT_COPIES = 3
 # Clips without subjects are taken to be one person's, unless there are this many.
 MANY_CLIPS = 150
+
+
+class Treatment(NamedTuple):
+    """What is done to training clips. An inner model treats its clips as the outer one did, or
+    else the scores of held-out clips would not be on the outer model's scale."""
+
+    cut: bool = True  # whether sets are looked for
+    copies: int | None = None  # of each clip; None for as many as are lacking
 
 
 def check_labelled(clips: Clips, config: Config) -> None:
@@ -80,20 +89,20 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     A few clips are enough to set the confidence. The thresholds of "none of these" lie in the
     tail of the held-out scores, so a `thorough` fit goes on until it has many.
     """
-    recognizer, features = fit_uncalibrated(corpus, train, config), corpus.features
+    features = corpus.features
+    recognizer, treatment = _fit(corpus, train, config, Treatment())
     # Only whole recordings show which events are wrong.
     if features.spans is not None and config.confidence.folds:
         return following.calibrated(recognizer, _inner_live_models(corpus, train, config))
     if not config.uses("confidence.keep"):
         return recognizer
     held_out, correct = [], []
-    has_sets = recognizer.sets is not None and recognizer.sets.trained_on_sets
     for fold in inner_folds(features, train, config.confidence.folds, config.seed):
         known = features.action[fold.train]
         test = fold.test[np.isin(features.action[fold.test], known)]
         if len(set(known)) < 2 or not len(test):
             continue
-        inner = fit_uncalibrated(corpus, fold.train, config, cut=has_sets)
+        inner, _ = _fit(corpus, fold.train, config, treatment)
         test = test[:: -(-len(test) // MOST_HELD_OUT)]
         held_out.append(inner.read(corpus.description(config), test).evidence)
         best = held_out[-1].by_action.argmax(axis=1)
@@ -114,13 +123,17 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
     return replace(recognizer, calibration=calibration)
 
 
-def fit_uncalibrated(
-    corpus: Corpus, train: Ints, config: Config, *, cut: bool = True
-) -> Recognizer:
-    """Poses, subspace and HMMs, with plain posteriors as confidence. `cut` looks for sets."""
+def fit_uncalibrated(corpus: Corpus, train: Ints, config: Config) -> Recognizer:
+    """Poses, subspace and HMMs, with plain posteriors as confidence."""
+    return _fit(corpus, train, config, Treatment())[0]
+
+
+def _fit(
+    corpus: Corpus, train: Ints, config: Config, wanted: Treatment
+) -> tuple[Recognizer, Treatment]:
     settings = (config.features, config.poses, config.sequence.realign, config.model, config.seed)
-    description, clips, labelled, sets = corpus.folds.get(
-        (settings, train.tobytes(), cut), partial(_labelled, corpus, train, config, cut)
+    description, clips, labelled, sets, treatment = corpus.folds.get(
+        (settings, train.tobytes(), wanted), partial(_labelled, corpus, train, config, wanted)
     )
 
     def embed_labelled(space: PoseSpace) -> Floats:
@@ -128,7 +141,7 @@ def fit_uncalibrated(
         return np.concatenate([space.embed(description.values[rows]) for rows in parts])
 
     space = PoseSpace.fit(labelled.scatter, config.subspace, embed_labelled, labelled.poses)
-    return Recognizer(
+    recognizer = Recognizer(
         config,
         Origin.of(corpus.features, train),
         labelled.actions,
@@ -140,23 +153,27 @@ def fit_uncalibrated(
         sets,
         Calibration(),
     )
+    return recognizer, treatment
 
 
 def _labelled(
-    corpus: Corpus, train: Ints, config: Config, cut: bool
-) -> tuple[Description, Ints, Labelled, Sets | None]:
+    corpus: Corpus, train: Ints, config: Config, wanted: Treatment
+) -> tuple[Description, Ints, Labelled, Sets | None, Treatment]:
     """The training repetitions, with perturbed copies if they are few, and their poses."""
     kind, description = corpus.described(config)
-    wanted = config.features.examples * len(np.unique(corpus.features.action[train]))
-    least = int(wanted > 0 and _one_person(corpus.features, train))
+    examples = config.features.examples * config.uses("features.examples")
+    enough = examples * len(np.unique(corpus.features.action[train]))
+    least = int(enough > 0 and _one_person(corpus.features, train))
     sets = None
-    if cut:
+    if wanted.cut:
         sets, description, train = Sets.learn(kind, description, train, config)
-    if (copies := max(wanted // len(train) - 1, least)) > 0 and config.uses("features.examples"):
+    copies = max(enough // len(train) - 1, least) if wanted.copies is None else wanted.copies
+    if copies:
         rng = np.random.default_rng(config.seed)
         description = kind.describe(with_copies(description.clips[train], copies, rng))
         train = np.arange(len(description.clips))
-    return description, train, poses.label(description, train, config), sets
+    treatment = Treatment(cut=bool(sets and sets.trained_on_sets), copies=copies)
+    return description, train, poses.label(description, train, config), sets, treatment
 
 
 def _inner_live_models(
