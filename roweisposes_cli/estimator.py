@@ -1,6 +1,6 @@
 """The scikit-learn faces of the recogniser and of Roweis discriminant analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -27,7 +27,7 @@ from roweisposes_cli.readers import from_arrays
 from roweisposes_cli.readers.options import DEFAULT_FPS, checked
 from roweisposes_cli.recognition import model_file, training
 from roweisposes_cli.recognition.corpus import Corpus
-from roweisposes_cli.recognition.recognizer import Predictions, Recognizer
+from roweisposes_cli.recognition.recognizer import Origin, Predictions, Recognizer
 from roweisposes_cli.subspace.rda import normalised, roweis_directions
 from roweisposes_cli.subspace.scatter import Scatter
 
@@ -41,6 +41,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     r1, r2, seed: these replace the config's, unless they are None.
     settings: any other keys, as in `{"poses.phases": 6}`.
     skeleton, fps: the joint order (a layout's name, or a list) and frame rate of bare arrays.
+        Without a skeleton, they are points of which no anatomy is known.
     reading: their axes and units, as in `{"up": "z"}`. If None, those of the training data.
 
     >>> from roweisposes_cli.data.synthetic import generate
@@ -79,7 +80,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         own = {"subspace.r1": self.r1, "subspace.r2": self.r2, "seed": self.seed}
         settings = flatten(self.settings or {}) | {k: v for k, v in own.items() if v is not None}
         config = with_settings(load_config(str(self.config)), settings)
-        clips = self._clips(X, {})
+        clips = self._clips(X, None)
         columns = {"action": y} | ({} if subjects is None else {"subject": subjects})
         for name, values in columns.items():
             if np.shape(values) != clips.shape:
@@ -123,9 +124,7 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         reject: True is its --reject, and False its --no-reject.
         """
         check_is_fitted(self)
-        return self.recognizer_.answers(
-            self._clips(X, self.recognizer_.origin.reading), reject=reject
-        )
+        return self.recognizer_.answers(self._clips(X, self.recognizer_.origin), reject=reject)
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write the model.npz that the commands read. Only `force` replaces other files."""
@@ -155,27 +154,40 @@ class Roweisposes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _predictions(self, X: Recordings) -> Predictions:
         check_is_fitted(self)
-        return self.recognizer_.predict(self._clips(X, self.recognizer_.origin.reading))
+        return self.recognizer_.predict(self._clips(X, self.recognizer_.origin))
 
-    def _clips(self, X: Recordings, remembered: Mapping[str, Any]) -> Clips:
+    def _clips(self, X: Recordings, origin: Origin | None) -> Clips:
         if isinstance(X, Clips):
             return X
+        if not isinstance(X, Iterable | PathLike) or hasattr(X, "columns"):
+            raise UserError(
+                f"X is Clips or a list of arrays, not {type(X).__name__}. load_clips reads tables."
+            )
         items: list[Any] = [X] if isinstance(X, str | PathLike) else list(X)
         if any(isinstance(each, str | PathLike) for each in items):
             raise UserError("A path is no recording yet. Read it with load_clips first.")
         if any(isinstance(each, Clips) for each in items):
             raise UserError("Give one Clips, not a list of them. Pick clips as in clips[[0, 3]].")
-        if self.skeleton is None:
-            raise UserError(
-                'Bare arrays need their joint order, as in Roweisposes(skeleton="kinect-v2").'
-            )
-        return from_arrays(items, self.skeleton, self.fps, self.reading, remembered)
+        skeleton = _numbered(items, origin) if self.skeleton is None else self.skeleton
+        return from_arrays(items, skeleton, self.fps, self.reading, origin and origin.reading)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _numbered(arrays: list[Any], origin: Origin | None) -> list[str]:
+    """Names for the joints of arrays that have none."""
+    if origin and not all(map(str.isdigit, origin.rig.joints)):
+        raise UserError(
+            "The model knows its joints by name, so bare arrays need their joint order, as in "
+            'Roweisposes.load(path, skeleton="kinect-v2") or skeleton=clips.joints.'
+        )
+    if not arrays or np.ndim(arrays[0]) < 3:
+        raise UserError("Give a list with one (frames, joints, 3) array for each clip.")
+    return list(map(str, range(np.shape(arrays[0])[-2])))
 
 
 class RDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -49,13 +49,22 @@ def test_a_grid_search_tries_points_of_the_roweis_map(clips):
     assert search.best_estimator_.recognizer_.config.subspace.r2 == 0.5
 
 
-def test_bare_arrays_need_a_skeleton_and_take_labels_of_any_type(clips):
+def test_bare_arrays_need_a_skeleton_only_if_the_model_knows_its_joints_by_name(clips):
+    arrays, known = [clip.frames for clip in clips], clips.subject != "s1"
+    train, test = ([arrays[at] for at in np.flatnonzero(side)] for side in (known, ~known))
+    assert Roweisposes().fit(train, clips.action[known]).score(test, clips.action[~known]) > 0.9
+    named = Roweisposes(settings=SMALL).fit(clips, clips.action)
+    with pytest.raises(UserError, match="skeleton="):
+        named.predict(arrays)
+    with pytest.raises(UserError, match="not NoneType"):
+        named.predict(None)
+
+
+def test_bare_arrays_take_labels_of_any_type(clips):
     arrays, numbers = (
         [clip.frames for clip in clips],
         10 - np.unique(clips.action, return_inverse=True)[1],
     )
-    with pytest.raises(UserError, match="skeleton="):
-        Roweisposes().fit(arrays, numbers)
     model = Roweisposes(skeleton=clips.joints, settings=SMALL)
     assert cross_val_score(model, arrays, numbers, cv=2, scoring="roc_auc_ovr").min() > 0.95
 

@@ -207,8 +207,7 @@ def _reading(path: Path) -> Iterator[None]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        ours = path.suffix.lower() in (".npz", ".parquet", ".json")
         raise UserError(
-            f"{path} is damaged, or roweisposes did not write it. "
-            + ("Run the command that made it again." if ours else "Are the arguments in order?")
+            f"{path} is damaged, or is not a file that roweisposes wrote. Are the arguments in "
+            "order? Recordings go through `ingest` first, and a damaged file must be made again."
         ) from error

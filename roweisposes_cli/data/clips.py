@@ -189,6 +189,14 @@ class Clips:
         pieces = self._part(clip, rows, offsets=offsets, spans=None, pose_labels=None)
         return replace(pieces, times=pieces.times - np.repeat(self.times[starts], lengths))
 
+    def thinned(self, most: int) -> Self:
+        """Every n-th frame of the clips that have more than `most`."""
+        steps = -(-self.lengths // most)
+        lengths = -(-self.lengths // steps)
+        within = ranges(0 * lengths, lengths) * steps.repeat(lengths)
+        rows, offsets = self.offsets[:-1].repeat(lengths) + within, offsets_of(lengths)
+        return self._part(slice(None), rows, offsets=offsets, spans=None, pose_labels=None)
+
     def in_blocks(self, frames: int = 50_000) -> Iterator[Self]:
         """The same clips in order, about so many frames at a time, to bound working memory.
 

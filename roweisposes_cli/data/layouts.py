@@ -125,4 +125,5 @@ def has_layout(count: float) -> bool:
 def advice(*counts: int) -> str:
     """A sentence that offers the layouts with one of these numbers of joints."""
     fitting = [name for name, joints in LAYOUTS.items() if len(joints) in counts]
-    return f"Name the joint order with --skeleton: {', '.join(fitting or LAYOUTS)}."
+    names = ", ".join(fitting or LAYOUTS)
+    return f"If the joints follow a known order, name it with --skeleton: {names}."

@@ -56,9 +56,10 @@ class Skeleton:
 
     @cached_property
     def mirror(self) -> tuple[int, ...]:
-        """For each of `joints`, the place of the one that it becomes in a mirror."""
+        """For each of `names`, the place of the one that it becomes in a mirror."""
         places = {joint: place for place, joint in enumerate(self.joints)}
-        return tuple(places.get(other_side(joint), place) for joint, place in places.items())
+        twins = [places.get(other_side(joint), place) for joint, place in places.items()]
+        return tuple(len(twins) * person + twin for person in range(self.people) for twin in twins)
 
     @cached_property
     def available(self) -> tuple[str, ...]:

@@ -12,10 +12,12 @@ MOST_CROPPED = 0.35  # of a clip, at each end
 SHEAR = 0.08  # of each entry of a linear map: other proportions, and another camera
 POSTURE = 0.15  # of each joint's place throughout a clip
 JITTER = 0.06  # of each reading
+MOST_FRAMES = 150  # far more than are sampled, so a longer clip loses nothing by being thinned
 
 
 def with_copies(clips: Features, copies: int, rng: np.random.Generator) -> Features:
     """The clips, followed by so many perturbed copies of each."""
+    clips = clips.thinned(MOST_FRAMES)
     source = np.tile(np.arange(len(clips)), 1 + copies)
     is_copy = np.arange(len(source)) >= len(clips)
     lengths = clips.lengths[source]

@@ -26,7 +26,7 @@ class Links(NamedTuple):
     def between(cls, pairs: Iterable[Pair], skeleton: Skeleton) -> Self:
         """These links. One whose mirror image is not among them is its own twin."""
         places = {pair: place for place, pair in enumerate(pairs)}
-        mirror = _mirror(skeleton)
+        mirror = skeleton.mirror
         twins, flips = [], []
         for (start, end), place in places.items():
             image = (mirror[start], mirror[end])
@@ -42,7 +42,7 @@ class Links(NamedTuple):
         Where names say nothing, every point is an extremity. Of too many lines a sample is taken,
         in which every point has a part.
         """
-        count, mirror = len(skeleton.joints), _mirror(skeleton)
+        count, mirror = len(skeleton.joints), skeleton.mirror
         firsts = range(0, count * skeleton.people, count)
         extremities = [first + joint for first in firsts for joint in _extremities(skeleton)]
         shuffled = rng.permutation(extremities).tolist()
@@ -82,11 +82,6 @@ def compressed(changes: Floats, knee: float) -> Floats:
     scales += float(knee) ** 2
     np.sqrt(np.sqrt(scales, out=scales), out=scales)
     return np.asarray(changes / scales[:, None])
-
-
-def _mirror(skeleton: Skeleton) -> list[int]:
-    count = len(skeleton.joints)
-    return [count * person + twin for person in range(skeleton.people) for twin in skeleton.mirror]
 
 
 def _extremities(skeleton: Skeleton) -> list[int]:

@@ -16,9 +16,13 @@ LENIENT_SPREADS = 2.1
 # or if the log-distance of its mean frame or its build lies this far past their 99th percentile
 # or, as a few of them may be wild, this far past their median.
 PAST_NEARLY_ALL, PAST_MEDIAN = (0.3, 0.6), (2.0, 2.3)
+# Models of few clips hold out theirs from far weaker inner ones, which overstates the distances.
+# So no limit lies beyond this one, unless their median comes within a margin of it.
+FARTHEST, MEDIAN_MARGIN = 2.3, 0.7
 # One person's clips do not tell how others will differ, so there the limits are as measured on
 # public data: this log-distance at most, and a spread this many times their own.
-STRANGER_DISTANCE, STRANGER_SPREADS = 1.8, 2.5
+STRANGER_DISTANCE, STRANGER_SPREADS = 2.1, 2.5
+STRANGER_TEMPERATURE = 1.4  # likewise, for a model that has no clips to hold out
 
 TOO_STILL = "it hardly moves"
 TOO_FAR = "it is unlike any training clip"
@@ -55,6 +59,7 @@ class Limits(NamedTuple):
         spread = max(usual - low, 0.1 * abs(usual), 1e-6)
         median, nearly_all = np.quantile(distance, [0.5, 0.99], axis=0)
         farthest = np.minimum(nearly_all + PAST_NEARLY_ALL, median + PAST_MEDIAN)
+        farthest = np.minimum(farthest, np.maximum(FARTHEST, median + MEDIAN_MARGIN))
         if one_person:
             return cls(usual, STRANGER_SPREADS * spread, -np.inf, farthest.clip(STRANGER_DISTANCE))
         return cls(usual, spread, usual - LENIENT_SPREADS * spread, farthest)

@@ -90,6 +90,7 @@ class Novelty(NamedTuple):
     least_movement: Floats  # (n_actions,)
     samples: int
     weight: float = 1.3  # of the mean frame's distance, as it is taken from a model's familiarity
+    held: float = 0.035  # an action that moves less is a posture, and its movement is jitter
 
     @classmethod
     def fit(cls, description: Description, clips: Ints, samples: int = 9) -> Self:
@@ -112,4 +113,6 @@ class Novelty(NamedTuple):
             self.mean_frames.log_distance(mean_frame, action),
             self.builds.log_distance(build, action),
         ]
-        return np.column_stack(distances), (movement + 1e-3) / (self.least_movement[action] + 1e-3)
+        least = self.least_movement[action]
+        liveliness = np.where(least < self.held, 1, movement / np.maximum(least, self.held))
+        return np.column_stack(distances), liveliness

@@ -1,13 +1,16 @@
 """The pieces of a clip that could be repetitions, and the cuts that are made of them."""
 
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, norms, ranges, unit
-from roweisposes_cli.poses.shapes import Course, Tracing, smoothed
+from roweisposes_cli.poses.shapes import Course, Glance, Tracing, smoothed
 from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.sequence.segmenting import Segmentations, turning_points
+
+MOST_CLIPS_KEPT = 128
 
 
 class Cut(NamedTuple):
@@ -112,6 +115,21 @@ class Candidates(NamedTuple):
         )
         alike = np.einsum("pn,pn->p", shapes[:2], shapes[2:]) > 0
         return np.where(alike, [self.covered[bounds[0, 0]], 1 - self.covered[bounds[-1, 1]]], 0)
+
+
+class Traces:
+    """What each clip shows of its cycles on its own. It knows no labels, so folds share it."""
+
+    def __init__(self, features: Features, tracing: Tracing) -> None:
+        self.features, self.tracing = features, tracing
+        self.candidates = lru_cache(MOST_CLIPS_KEPT)(
+            lambda clip: Candidates.of(features, clip, tracing)
+        )
+        self.own_cycles: dict[tuple[int, int], Cut | None] = {}  # by clip and given count
+
+    @cached_property
+    def glance(self) -> Glance:
+        return Glance.at(self.features, self.tracing)
 
 
 def away_from_rest(points: Floats) -> Floats:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats, Ints, unit
-from roweisposes_cli.poses.candidates import Candidates, Cut
-from roweisposes_cli.poses.shapes import Glance, Tracing, backwards
+from roweisposes_cli.poses.candidates import Candidates, Cut, Traces
+from roweisposes_cli.poses.shapes import Tracing, backwards
 from roweisposes_cli.preprocess.features import Features
 
 
@@ -31,14 +31,13 @@ class Counter(NamedTuple):
     mixed_margin: float = 0.25
     way_back_likeness: float = 0.6  # an action this like another one backwards is its way back
 
-    def cuts(self, features: Features, clips: Ints) -> Iterator[tuple[int, list[Cut]]]:
+    def cuts(self, traces: Traces, clips: Ints) -> Iterator[tuple[int, list[Cut]]]:
         """Each clip that may be a set, by its place in `clips`, with one or more ways to cut it."""
-        glance = Glance.at(features, clips, self.tracing)
-        alone = self.likeness(glance.shapes).max(axis=1).clip(0)
-        doubtful = (glance.legs >= self.tracing.cyclic_legs) & (alone < self.sure_likeness)
+        shapes, _, legs = (column[clips] for column in traces.glance)
+        alone = self.likeness(shapes).max(axis=1).clip(0)
+        doubtful = (legs >= self.tracing.cyclic_legs) & (alone < self.sure_likeness)
         for place in np.flatnonzero(doubtful).tolist():
-            candidates = Candidates.of(features, clips[place], self.tracing)
-            cuts = self.ways_to_cut(candidates, alone[place] ** 2)
+            cuts = self.ways_to_cut(traces.candidates(int(clips[place])), alone[place] ** 2)
             if cuts and len(cuts[0].frames) > 1:
                 yield place, cuts
 
@@ -46,7 +45,7 @@ class Counter(NamedTuple):
         """The same clips, with its middle repetition in place of each set."""
         clips = np.arange(len(features))
         first, last = np.zeros_like(clips), features.lengths - 1
-        for clip, (cut, *_) in self.cuts(features, clips):
+        for clip, (cut, *_) in self.cuts(Traces(features, self.tracing), clips):
             first[clip], last[clip] = cut.frames[cut.whole[len(cut.whole) // 2]]
         return features.pieces(clips, first, last + 1)
 

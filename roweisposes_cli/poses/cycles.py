@@ -4,7 +4,6 @@ A `count` says how many a clip holds. Without one, a cycle that most clips of an
 repeat is the unit, and otherwise the whole performance is.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,9 @@ import numpy as np
 from roweisposes_cli.config.settings import Preprocess
 from roweisposes_cli.core.arrays import Floats, Ints, in_order, norms, unit
 from roweisposes_cli.data.clips import Clips, Spans
-from roweisposes_cli.poses.candidates import Candidates, Cut
+from roweisposes_cli.poses.candidates import Candidates, Cut, Traces
 from roweisposes_cli.poses.counter import Counter
-from roweisposes_cli.poses.shapes import Glance, Tracing, mirrored
+from roweisposes_cli.poses.shapes import Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
 
@@ -45,16 +44,17 @@ def repetitions(clips: Clips, settings: Preprocess) -> Spans:
     action's clips are judged together.
     """
     aligned = settings.model_copy(update={"align": "clip"})
-    cuts = learn(preprocess(clips, aligned)[0], np.arange(len(clips))).cuts
+    cuts = learn(Traces(preprocess(clips, aligned)[0], Tracing()), np.arange(len(clips))).cuts
     frames = [cuts[i].frames if i in cuts else [(0, n - 1)] for i, n in enumerate(clips.lengths)]
     clip = np.arange(len(clips)).repeat(list(map(len, frames)))
     start, end = clips.times[clips.offsets[clip] + np.concatenate(frames).T]
     return Spans(clip, clips.action[clip], start, end)
 
 
-def learn(features: Features, train: Ints) -> Cycles:
+def learn(traces: Traces, train: Ints) -> Cycles:
     """From the clips in `train`, looking at no other clip."""
-    shapes, sizes, legs = Glance.at(features, train, Tracing())
+    features = traces.features
+    shapes, sizes, legs = (column[train] for column in traces.glance)
     wholes = _Examples(shapes, sizes, features.durations[train])
     actions, counts = features.action[train], features.counts[train]
     simple = wholes.durations[legs < Tracing().cyclic_legs]
@@ -63,7 +63,7 @@ def learn(features: Features, train: Ints) -> Cycles:
     cuts: dict[int, Cut] = {}
     for name in in_order(actions):
         own = np.flatnonzero(actions == name)
-        action = _Action(features, train[own], wholes.pick(own), counts[own], legs[own])
+        action = _Action(traces, train[own], wholes.pick(own), counts[own], legs[own])
         counter, found = action.cycles(longest_single)
         counters.append(counter)
         cuts |= {int(own[place]): cut for place, cut in found.items()}
@@ -87,14 +87,22 @@ class _Action:
     """The training clips of one action. A `place` is a clip's among them."""
 
     def __init__(
-        self, features: Features, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
+        self, traces: Traces, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
     ) -> None:
-        self.features, self.wholes, self.counts, self.legs = features, wholes, counts, legs
-        self.candidates = cache(lambda at: Candidates.of(features, int(clips[at]), Tracing()))
-        self.own_cycles = cache(lambda at: _own_cycles(self.candidates(at), int(counts[at])))
-        self.as_wholes = _counter_of(wholes, features)
+        self.traces, self.features, self.clips = traces, traces.features, clips.tolist()
+        self.wholes, self.counts, self.legs = wholes, counts, legs
+        self.as_wholes = _counter_of(wholes, self.features)
         agreement = np.mean(self.as_wholes.likeness(wholes.shapes) ** 2)
         self.plain_fit = float(PLAIN_FIT + AGREEMENT_WEIGHT * agreement)
+
+    def candidates(self, place: int) -> Candidates:
+        return self.traces.candidates(self.clips[place])
+
+    def own_cycles(self, place: int) -> Cut | None:
+        known, key = self.traces.own_cycles, (self.clips[place], int(self.counts[place]))
+        if key not in known:
+            known[key] = _own_cycles(self.candidates(place), key[1])
+        return known[key]
 
     def cycles(self, longest_single: float) -> Cycles:
         singles, sets = self._singles_and_sets(longest_single)

@@ -100,8 +100,13 @@ class Glance(NamedTuple):
     legs: Floats  # (n_clips,): about how often each crosses its own range; 2 is out and back
 
     @classmethod
-    def at(cls, features: Features, clips: Ints, tracing: Tracing) -> Self:
-        course = Course.of(features, clips, tracing, glance=True)
+    def at(cls, features: Features, tracing: Tracing) -> Self:
+        parts = (cls._at_few(block, tracing) for block in features.in_blocks(10_000))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def _at_few(cls, features: Features, tracing: Tracing) -> Self:
+        course = Course.of(features, np.arange(len(features)), tracing, glance=True)
         starts, ends = course.offsets[:-1], course.offsets[1:] - 1
         away = norms(course.points - course.points[starts].repeat(ends + 1 - starts, axis=0))
         changes = np.abs(np.diff(away, prepend=0))
@@ -135,11 +140,9 @@ def from_rest(clips: Features) -> Features:
 
 def mirrored(shapes: Floats, features: Features) -> Floats:
     """The shapes as done on the other side. A skeleton without sides has no other."""
-    skeleton = features.rig.skeleton
-    count = len(skeleton.joints)
-    if skeleton.mirror == tuple(range(count)):
+    twins = features.rig.skeleton.mirror
+    if twins == tuple(range(len(twins))):
         return shapes
-    twins = [count * person + twin for person in range(skeleton.people) for twin in skeleton.mirror]
     points = shapes.reshape(len(shapes), -1, len(twins) + 1, 3).take([*twins, len(twins)], axis=2)
     points[..., 0] *= -1
     return points.reshape(shapes.shape)

@@ -54,7 +54,7 @@ def preprocess(
     clips: Clips, settings: Preprocess, rig: Rig | None = None
 ) -> tuple[Features, Repairs]:
     """The features of each clip, by a model's `rig` or a new one. No clip affects another's."""
-    present = seen_joints(clips)
+    present, for_training = seen_joints(clips), rig is None
     if rig is None:
         pair = settings.align != "frame" and people.act_together(clips)
         rig = Rig.choose(Skeleton(present, 2 if pair else 1), settings)
@@ -63,8 +63,8 @@ def preprocess(
     clips = proportions.narrowed(clips, rig.width)
     clips.skeleton.require(rig.required)
     if clips.skeleton.people > rig.people:
-        used = "person who moves" if rig.people == 1 else "two people who move"
-        log.info(f"Of several people in a clip, only the {used} most can be used.")
+        used = "most active one" if rig.people == 1 else "closest two"
+        log.info(f"Of the people who stay in a clip, the {used} can be used. --body picks one.")
     frames = np.empty((len(clips.frames), len(rig.skeleton.names), 3), np.float32)
     path = np.zeros((len(frames), 3), np.float32)
     tracked = np.ones(len(frames), dtype=bool)
@@ -83,7 +83,7 @@ def preprocess(
             # Repair and alignment happen frame by frame, in the very code that `stream` runs.
             frames[rows] = points[:, :, : len(rig.joints)].reshape(len(points), -1, 3)
         else:
-            tally[2] += _repair(block, points, rig) if gaps.any() else 0
+            tally[2] += _repair(block, points, rig, for_training) if gaps.any() else 0
             frames[rows], path[rows] = _aligned(block, points, rig, settings)
         done = rows.stop
     return Features.of(clips, rig, frames, path, tracked), Repairs(*tally.tolist())
@@ -100,19 +100,21 @@ def _selected(clips: Clips, present: tuple[str, ...], rig: Rig) -> Floats:
         readings = np.pad(
             readings, ((0, 0), (0, 0), (0, len(absent)), (0, 0)), constant_values=np.nan
         )
-    return people.most_active(shown.select(readings, rig.needed), clips.offsets, rig.people)
+    return people.performers(shown.select(readings, rig.needed), clips.offsets, rig.people)
 
 
-def _repair(clips: Clips, points: Floats, rig: Rig) -> int:
+def _repair(clips: Clips, points: Floats, rig: Rig, for_training: bool) -> int:
     """Fill the gaps in place, and count the joints that a clip never shows."""
     for person in range(rig.people):
         interpolate_gaps(points[:, person], clips.times, clips.offsets)
     hidden = np.isnan(points[clips.offsets[:-1], ..., 0])
-    if (empty := np.any(hidden.all(axis=2), axis=1)).any():
+    if (empty := np.any(hidden.all(axis=2), axis=1)).any() and for_training:
         raise UserError(
             f"No frame of {listing(clips.name[empty])} shows any of {listing(rig.needed, 4)}. "
-            "Move those recordings away."
+            "Remove those clips; --skip-bad leaves out any in which nobody is tracked."
         )
+    for clip in np.flatnonzero(empty):  # it will get no answer, so any points will do
+        points[clips.rows(clip)], hidden[clip] = np.arange(len(rig.needed))[:, None], False
     for clip, person in np.argwhere(hidden.any(axis=2)):
         place_hidden(points[clips.rows(clip), person], rig, flat=clips.coordinates == "2d")
     return int(hidden.sum())

@@ -33,6 +33,12 @@ class Features(Clips):
         }
         return cls(**_fields_of(clips) | changes, rig=rig, path=path, tracked=tracked)
 
+    def mirrored(self) -> Self:
+        """The same performances with left and right exchanged."""
+        flip = np.array([-1, 1, 1], np.float32)
+        frames = self.frames.take(self.rig.skeleton.mirror, axis=1)
+        return replace(self, frames=frames * flip, path=self.path * flip)
+
     def write(self, path: Path, **header: Any) -> None:
         """Write features.npz, in which the root's path is the last joint."""
         frames = np.concatenate([self.frames, self.path[:, None]], axis=1)

@@ -66,7 +66,9 @@ def from_arrays(
     if not recordings:
         raise UserError("There are no arrays. Give one (frames, joints, 3) array for each clip.")
     convention = recordings[0].convention
-    kind, *others = sorted(filter(None, kinds)) or [convention.coordinates]
+    if not any(kinds):
+        raise UserError("Nobody is tracked in the arrays: every joint is always 0 or NaN.")
+    kind, *others = sorted(filter(None, kinds))
     if others:
         raise UserError(f"The arrays mix {kind} and {others[0]} coordinates. Give one kind.")
     clips = gather(recordings, kind, given)

@@ -113,6 +113,8 @@ def _read_all(
                     "nobody is tracked in it: in every frame, each joint is at 0, lacks a "
                     "coordinate or has a score near 0. Check the export."
                 )
+            if options.skip_bad:
+                recordings = list(_with_someone(recordings, item.path, complaints))
             kinds = (kind_of(each.frames, each.convention, options) for each in recordings)
             kind = next(filter(None, kinds), None)
             recordings = [recording.labelled(labels[item.path]) for recording in recordings]
@@ -123,6 +125,16 @@ def _read_all(
             if recordings:
                 files[item.path] = _File(recordings, kind)
     return files
+
+
+def _with_someone(
+    recordings: list[Recording], path: Path, complaints: list[str]
+) -> Iterator[Recording]:
+    for number, recording in enumerate(recordings, 1):
+        if is_seen(recording.frames).any():
+            yield recording
+        else:
+            complaints.append(f"{path}, clip {recording.name or number}: nobody is tracked in it.")
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from roweisposes_cli.features import FEATURE_KINDS, FeatureKind
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.models import MODELS
 from roweisposes_cli.models.base import Model
-from roweisposes_cli.models.confidence import UNFAMILIAR, Calibration, Evidence
+from roweisposes_cli.models.confidence import TOO_FAR, UNFAMILIAR, Calibration, Evidence
 from roweisposes_cli.models.novelty import Novelty
 from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.features import Features
@@ -85,6 +85,8 @@ class Recognizer:
     def prepare(self, clips: Clips) -> Features:
         """New clips, preprocessed as the training clips were."""
         self.check_coordinates(clips.coordinates)
+        if clips.skeleton.people < self.origin.rig.people:
+            log.info("The model was trained on two people together, but these clips show one.")
         features, repairs = preprocess(clips, self.config.preprocess, self.origin.rig)
         repairs.report()
         return features
@@ -146,23 +148,40 @@ class Recognizer:
         return rows
 
     def predict_described(self, description: Description, clips: Ints) -> Predictions:
-        reading, limits = self.read(description, clips), self.calibration.limits
+        reading = self.read(description, clips)
         evidence, several = reading.evidence, np.zeros(len(clips), dtype=bool)
         probabilities = self.calibration.probabilities(evidence)
         for clip, scores in reading.mixtures.items():
             by_piece = self.calibration.probabilities(scores)
             several[clip], probabilities[clip] = True, by_piece.mean(axis=0)
-        objections = limits.objections(evidence) if limits else np.full(len(clips), "")
+        objections, known = self._judged(description.clips, clips, evidence)
         return Predictions(
             self.actions,
             probabilities,
             evidence.familiarity,
             evidence.guessed,
-            limits.chance_known(evidence) if limits else np.ones(len(clips)),
+            known,
             np.where(several, SEVERAL_ACTIONS, objections),
             self._unseen(description.clips)[clips],
             reading.spans,
         )
+
+    def _judged(self, features: Features, clips: Ints, evidence: Evidence) -> tuple[Texts, Floats]:
+        """Why each clip is none of the actions, if it is, and the chance that it is one.
+
+        A left-hander is unlike right-handed training clips, so a clip that is turned away passes
+        if its mirror image does, as the same action.
+        """
+        if (limits := self.calibration.limits) is None:
+            return np.full(len(clips), ""), np.ones(len(clips))
+        objections, known = limits.objections(evidence), limits.chance_known(evidence)
+        if len(again := np.flatnonzero(np.isin(objections, (TOO_FAR, UNFAMILIAR)))):
+            images = self.features.describe(features[clips[again]].mirrored())
+            image = self.read(images, np.arange(len(again))).evidence
+            same = image.by_action.argmax(axis=1) == evidence.by_action[again].argmax(axis=1)
+            passes = same & (limits.objections(image) == "")
+            objections[again[passes]], known[again[passes]] = "", limits.chance_known(image)[passes]
+        return objections, known
 
     def read(self, description: Description, clips: Ints) -> Reading:
         """The clips' repetitions, and the scores of those."""

@@ -1,6 +1,7 @@
 """Sets of repetitions: train on their pieces, and name a set by its pieces' scores."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple, Self
 
@@ -14,10 +15,10 @@ from roweisposes_cli.models.confidence import Evidence
 from roweisposes_cli.models.soft import PERFECT_SCORE
 from roweisposes_cli.models.summary import regression, summaries
 from roweisposes_cli.poses import cycles
-from roweisposes_cli.poses.candidates import Cut
+from roweisposes_cli.poses.candidates import Cut, Traces
 from roweisposes_cli.poses.counter import Counter
 from roweisposes_cli.poses.labels import numbered
-from roweisposes_cli.poses.shapes import from_rest
+from roweisposes_cli.poses.shapes import Tracing, from_rest
 from roweisposes_cli.preprocess.features import Features
 
 SEVERAL_ACTIONS = "it holds several actions in turn; try `spot`"
@@ -84,7 +85,7 @@ class Sets(NamedTuple):
         """Also the single repetitions to train on, as a description and their places in it."""
         if not config.counts_sets:
             return None, description, train
-        counter, cuts = cycles.learn(description.clips, train)
+        counter, cuts = cycles.learn(_traces(description, Tracing()), train)
         _, action = numbered(description.clips.action[train])
         counts, twins = np.ones(len(train)), np.zeros((len(counter.sizes),) * 2, dtype=bool)
         if not cuts:
@@ -110,7 +111,7 @@ class Sets(NamedTuple):
         """`score` takes each clip of a description for one performance."""
         evidence, spans, mixtures = read_whole(score, description, clips)
         features = description.clips
-        for place, cuts in self.counter.cuts(features, clips):
+        for place, cuts in self.counter.cuts(_traces(description, self.counter.tracing), clips):
             options = [_Pieces.of(features, clips[place], cut, kind, score) for cut in cuts]
             best = max(options, key=self._merit)
             if best.cut.lead > self.sure_lead or best.familiarity > evidence.familiarity[place]:
@@ -157,6 +158,10 @@ def read_whole(score: Scorer, description: Description, clips: Ints) -> Reading:
     """Each clip as one performance."""
     spans = _described_seconds(description, clips)[:, None]
     return Reading(score(description, clips), list(spans), {})
+
+
+def _traces(description: Description, tracing: Tracing) -> Traces:
+    return description.memo.get(tracing, partial(Traces, description.clips, tracing))
 
 
 def _described_seconds(description: Description, clips: Ints) -> Floats:

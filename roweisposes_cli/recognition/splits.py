@@ -6,6 +6,7 @@ import numpy as np
 
 from roweisposes_cli.core.arrays import Ints, Texts, in_order
 from roweisposes_cli.core.errors import UserError, listing, suggestion
+from roweisposes_cli.data.aliases import key
 from roweisposes_cli.data.clips import Clips
 
 CLIP_FOLDS = 5
@@ -87,6 +88,7 @@ def _by_label(clips: Clips, how: str) -> Split:
     """`view` leaves each view out in turn, and `view=3` tests on that one."""
     column, _, wanted = map(str.strip, how.partition("="))
     columns = {"subject": clips.subject, "trial": clips.trial, **clips.labels}
+    column = next((name for name in columns if key(name) == key(column)), column)
     if column not in columns:
         raise UserError(
             f"evaluate.split is {how}, but the clips have no label {column}. "

@@ -18,7 +18,7 @@ from roweisposes_cli.features.copies import with_copies
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.models import MODELS
 from roweisposes_cli.models.base import Training
-from roweisposes_cli.models.confidence import Calibration, Limits
+from roweisposes_cli.models.confidence import STRANGER_TEMPERATURE, Calibration, Limits
 from roweisposes_cli.models.novelty import Novelty
 from roweisposes_cli.poses import spans
 from roweisposes_cli.poses.labels import Labelled
@@ -117,7 +117,8 @@ def fit(corpus: Corpus, train: Ints, config: Config, *, thorough: bool = False) 
             one_person=_one_person(features, train),
         )
     elif config.uses("features.examples") and config.features.examples:
-        calibration = Calibration(limits=_limits_from_copies(recognizer, features[train]))
+        limits = _limits_from_copies(recognizer, features[train])
+        calibration = Calibration(STRANGER_TEMPERATURE, limits=limits)
     else:
         return recognizer
     return replace(recognizer, calibration=calibration)

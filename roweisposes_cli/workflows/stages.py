@@ -14,6 +14,7 @@ from roweisposes_cli.core.file_kinds import CONFIG_HEADING
 from roweisposes_cli.core.outputs import Outputs
 from roweisposes_cli.core.provenance import provenance
 from roweisposes_cli.core.resources import one_blas_thread
+from roweisposes_cli.data.anatomy import is_finger
 from roweisposes_cli.data.clips import Clips, PoseLabels
 from roweisposes_cli.evaluation import crossval
 from roweisposes_cli.evaluation.metrics import Metrics
@@ -135,7 +136,9 @@ def _preprocess(clips: Clips, output: Path, config: Config) -> tuple[Opened, Rep
     if unused and not config.preprocess.joints:
         log.info(
             f"Left out {counted(len(unused), 'joint')}: {listing(unused, 5)}. "
-            "--set preprocess.joints=[all] keeps them, and [body,fingers] the fingers."
+            "--set preprocess.joints=[all] keeps them."
+            + " [body,fingers] adds only the fingers."
+            * any(map(is_finger, unused))
         )
     inputs = clips.fingerprint
     fingerprint = artifacts.fingerprint(inputs, config.preprocess.model_dump())

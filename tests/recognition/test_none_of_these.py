@@ -3,9 +3,10 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from roweisposes_cli import Clips, Roweisposes, load_clips
+from roweisposes_cli import Clips, Roweisposes, UserError, load_clips
 from roweisposes_cli.data import synthetic
 
 
@@ -114,3 +115,52 @@ def test_a_gesture_model_turns_real_falls_away(real_data):
     falls = tst[np.isin(tst.action, ["front", "back", "side"])]
     answers = named(Roweisposes().fit(gestures, gestures.action).answers(falls))
     assert answers.count(None) >= 0.99 * len(falls)
+
+
+def test_an_empty_clip_among_others_gets_no_answer_and_stops_nothing(tmp_path, model, strangers):
+    arrays = [clip.frames for clip in strangers[:3]]
+    arrays[1] = np.full_like(arrays[1], np.nan)
+    clips = Clips.from_arrays(arrays, strangers.joints)
+    rows = model.answers(clips, reject=False)
+    assert named(rows) == [strangers.action[0], None, strangers.action[2]]
+    assert "nobody is seen" in rows[1]["reason"]
+    with pytest.raises(UserError, match=r"No frame of clip1.*--skip-bad"):
+        Roweisposes().fit(clips, list("abb"))
+    columns = [f"{joint}_{axis}" for joint in clips.joints for axis in "xyz"]
+    table = pd.DataFrame(clips.frames.reshape(len(clips.frames), -1), columns=columns)
+    table.assign(clip=clips.name.repeat(clips.lengths)).to_csv(tmp_path / "all.csv", index=False)
+    assert load_clips(tmp_path / "all.csv", skip_bad=True).name.tolist() == ["clip0", "clip2"]
+
+
+@pytest.fixture(scope="module")
+def gestures(real_data):
+    clips = load_clips(real_data("utd-mhad"), format="utd-mhad")
+    return clips[np.isin(clips.action, np.unique(clips.action)[::7])]
+
+
+@pytest.mark.parametrize(("people", "trials"), [(2, 4), (3, 2), (3, 4)])
+def test_a_model_of_few_people_answers_others(gestures, people, trials):
+    subject, trial = gestures.subject.astype(int), gestures.trial.astype(int)
+    known, new = gestures[(subject <= people) & (trial <= trials)], gestures[subject > 4]
+    answers = named(Roweisposes().fit(known, known.action).answers(new))
+    assert np.mean(answers == new.action) > 0.93
+
+
+def test_left_handers_are_answered_by_a_model_of_right_handers(gestures):
+    known, new = (gestures[(gestures.subject.astype(int) > 2) == side] for side in (True, False))
+    images = [clip.frames[:, new.skeleton.mirror] * (-1, 1, 1) for clip in new]
+    rows = Roweisposes().fit(known, known.action).answers(Clips.from_arrays(images, new.joints))
+    assert np.mean(named(rows) == new.action) > 0.93
+
+
+def test_a_trained_posture_is_answered_however_steady_the_tracker(gestures):
+    rng, known = np.random.default_rng(0), gestures.subject.astype(int) < 6
+
+    def held(clips, jitter):
+        postures = [clip.frames[len(clip.frames) // 2] for clip in clips]
+        arrays = [posture + rng.normal(0, jitter, (40, *posture.shape)) for posture in postures]
+        return Clips.from_arrays(arrays, clips.joints, subject=clips.subject)
+
+    model = Roweisposes().fit(held(gestures[known], 0.004), gestures.action[known])
+    answers = named(model.answers(held(gestures[~known], 0.0005)))
+    assert answers.count(None) <= 0.05 * len(answers)

@@ -145,6 +145,25 @@ def test_a_model_of_one_person_follows_the_one_who_moves(clips):
     assert model.predict(pairs(own, [True] * 4)).tolist() == ["kick", "kick", "wave", "wave"]
 
 
+def with_passer_by(clips, share):
+    """Someone who moves more than anyone crosses behind, during this share of each clip."""
+    arrays = []
+    for clip in clips:
+        people = clip.skeleton.by_person(clip.frames)
+        way = np.linspace((-3, 0, 2.5), (3, 0, 2.5), len(people))[:, None, None]
+        passer_by = people[:1, :1] + way
+        passer_by[round(share * len(people)) :] = np.nan
+        arrays.append(np.concatenate([passer_by, people], axis=1))
+    return Clips.from_arrays(arrays, clips.skeleton.joints, times=[clip.times for clip in clips])
+
+
+def test_a_passer_by_takes_no_performers_place(clips, pair_model):
+    alone, both = Roweisposes().fit(clips, clips.action), pairs(clips)
+    for model, own, share in ((alone, clips, 0.7), (pair_model, both, 0.7), (pair_model, both, 1)):
+        shares = model.predict_proba(with_passer_by(own, share))
+        np.testing.assert_allclose(shares, model.predict_proba(own), atol=1e-4)
+
+
 def test_actions_of_one_person_and_of_two_train_together(clips, configure):
     two = pairs(clips)
     arrays = [clip.frames.copy() for clip in two]

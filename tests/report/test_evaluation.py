@@ -25,13 +25,13 @@ ODD_NAMES = {
 @pytest.fixture
 def fits(monkeypatch):
     """The subjects of each fit from now on."""
-    seen, fit = [], training.fit_uncalibrated
+    seen, fit = [], training._fit
 
-    def spy(corpus, train, config, **rest):
+    def spy(corpus, train, *rest):
         seen.append(set(corpus.features.subject[train]))
-        return fit(corpus, train, config, **rest)
+        return fit(corpus, train, *rest)
 
-    monkeypatch.setattr(training, "fit_uncalibrated", spy)
+    monkeypatch.setattr(training, "_fit", spy)
     return seen
 
 

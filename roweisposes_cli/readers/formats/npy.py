@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.layouts import advice, has_layout
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.people import MOST_KEPT
@@ -27,8 +27,10 @@ def read(path: Path, options: Options) -> list[Recording]:
         ) from error
     count = array.shape[-2] if array.ndim > 2 else 0
     if not (joints := skeleton_of(options, count)):
-        if array.ndim < 3 or array.shape[-1] not in VALUES_A_JOINT or has_layout(count):
+        if array.ndim < 3 or array.shape[-1] not in VALUES_A_JOINT:
             raise UserError(f"an array does not name its joints. {advice(count)}")
+        if has_layout(count):
+            log.info(f"The array does not name its {count} joints. {advice(count)}")
         joints = list(map(str, range(count)))
     return [from_array(array, joints, options)]
 
