@@ -120,6 +120,8 @@ def save_table(path: Path, kind: str, columns: Mapping[str, Any], header: Header
     stamped = pa.table(columns).replace_schema_metadata({HEADER_KEY: _stamp(kind, header)})
     with replacing(path) as scratch:
         pq.write_table(stamped, scratch, write_page_checksum=True)
+    del stamped
+    pa.default_memory_pool().release_unused()  # Arrow would keep a large table's memory
 
 
 def is_artifact(path: Path) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, class_sums, norms
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, class_sums, norms
 from roweisposes_cli.features.description import Description
 from roweisposes_cli.poses.labels import numbered
 
@@ -32,14 +32,16 @@ class Gaussians(NamedTuple):
     ridge: float
 
     @classmethod
-    def fit(cls, points: Floats, action: Ints) -> Self:
+    def fit(cls, points: Floats, rows: Ints, action: Ints) -> Self:
+        """To some `rows` of (n, n_features) points, which are of these actions."""
         from scipy.linalg import cholesky, solve_triangular
 
         counts = np.bincount(action).astype(np.float32)
-        means = class_sums(points, action, len(counts)) / counts[:, None]
-        sample = np.random.default_rng(0).permutation(len(points))[:MOST_CLIPS]
-        offsets = points[sample] - means[action[sample]]
-        spreads = RIDGE * np.square(offsets).mean() + TOTAL_RIDGE * points.var(axis=0).mean()
+        means = class_sums(points, action, len(counts), rows) / counts[:, None]
+        sample = np.random.default_rng(0).permutation(len(rows))[:MOST_CLIPS]
+        chosen = points[rows[sample]]
+        offsets = chosen - means[action[sample]]
+        spreads = RIDGE * np.square(offsets).mean() + TOTAL_RIDGE * chosen.var(axis=0).mean()
         ridge = max(float(spreads), 1e-12)
         # By Woodbury's identity, a system of the sample's size inverts the covariance.
         gram = offsets @ offsets.T
@@ -69,19 +71,27 @@ class Outlines(NamedTuple):
         def outline() -> Outlines:
             clips, offsets, values = description.clips, description.offsets, description.values
             counts = np.diff(offsets).astype(np.float32)
-            means = np.array([values[a:b].sum(axis=0) for a, b in pairwise(offsets.tolist())])
+            means = np.empty((len(clips), values.shape[1]), np.float32)
+            for mean, (start, stop) in zip(means, pairwise(offsets.tolist()), strict=True):
+                values[start:stop].sum(axis=0, out=mean)
             means /= counts[:, None]
             within = np.outer(counts - 1, np.linspace(0, 1, samples)).astype(int)
-            frame = description.frame[offsets[:-1, None] + within]
-            joints = clips.frames[clips.offsets[:-1, None] + frame]
-            radii = norms(joints)
-            lengths = np.dstack([radii, norms(joints - np.roll(joints, 1, axis=2))])
-            heights = np.sort(joints[:, :3, :, 1], axis=1)[:, 1]
-            build = np.hstack([np.sort(lengths, axis=1)[:, samples // 2], 2 * heights])
-            strays = joints.reshape(len(clips), samples, -1).var(axis=1).sum(axis=1)
-            return cls(means, build, np.sqrt(strays / np.square(radii).sum(axis=2).mean(axis=1)))
+            rows = clips.offsets[:-1, None] + description.frame[offsets[:-1, None] + within]
+            parts = (_measured(clips.frames[rows[block]]) for block in blocks(len(clips), 512))
+            return cls(means, *map(np.concatenate, zip(*parts, strict=True)))
 
         return description.memo.get(("outlines", samples), outline)
+
+
+def _measured(joints: Floats) -> tuple[Floats, Floats]:
+    """The builds and movements of (n_clips, n_samples, n_joints, 3) frames."""
+    count, samples = joints.shape[:2]
+    radii = norms(joints)
+    lengths = np.dstack([radii, norms(joints - np.roll(joints, 1, axis=2))])
+    heights = np.sort(joints[:, :3, :, 1], axis=1)[:, 1]
+    build = np.hstack([np.sort(lengths, axis=1)[:, samples // 2], 2 * heights])
+    strays = joints.reshape(count, samples, -1).var(axis=1).sum(axis=1)
+    return build, np.sqrt(strays / np.square(radii).sum(axis=2).mean(axis=1))
 
 
 class Novelty(NamedTuple):
@@ -95,10 +105,11 @@ class Novelty(NamedTuple):
     @classmethod
     def fit(cls, description: Description, clips: Ints, samples: int = 9) -> Self:
         _, action = numbered(description.clips.action[clips])
-        mean_frame, build, movement = (part[clips] for part in Outlines.of(description, samples))
-        counts, ranked = np.bincount(action), movement[np.lexsort((movement, action))]
+        mean_frame, build, movement = Outlines.of(description, samples)
+        counts, ranked = np.bincount(action), movement[clips[np.lexsort((movement[clips], action))]]
         least = ranked[counts.cumsum() - counts + (LEAST_MOVING * counts).astype(int)]
-        return cls(Gaussians.fit(mean_frame, action), Gaussians.fit(build, action), least, samples)
+        mean_frames, builds = (Gaussians.fit(each, clips, action) for each in (mean_frame, build))
+        return cls(mean_frames, builds, least, samples)
 
     def measure(self, description: Description, clips: Ints, action: Ints) -> tuple[Floats, Floats]:
         """How each clip compares with an `action`.

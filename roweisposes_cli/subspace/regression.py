@@ -49,7 +49,8 @@ class Regression(NamedTuple):
             targets = np.eye(len(counts), dtype=np.float32)[classes] - shares
             weights = centred.T @ ridge_solver(centred @ centred.T, ridge)(targets)
         else:
-            scatter *= np.outer(scales, scales)
+            scatter *= scales
+            scatter *= scales[:, None]
             weights = ridge_solver(scatter, ridge)((sums * scales).T)
         weights = weights * scales[:, None]
         return cls(weights, shares - center @ weights)

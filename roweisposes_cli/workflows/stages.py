@@ -109,7 +109,7 @@ def run(
         clips.save(scratch / "clips.npz")
         opened, _ = _preprocess(clips, features, config)
         del clips  # large data leaves no memory to spare
-        labelled, _ = _label_poses(opened, labels_file, labels)
+        labelled = _label_poses(opened, labels_file, labels)[0]
         training.check_trainable(labelled.corpus.features, config)
         split = make_split(labelled.corpus.features, config.evaluate.split, config.seed)
         evaluation = crossval.evaluate_split(labelled.corpus, config, split, jobs)

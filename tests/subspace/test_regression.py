@@ -33,7 +33,7 @@ def test_it_is_scikit_learns_ridge_on_numbers_weighted_by_their_f_statistics(sha
 @pytest.mark.parametrize("shape", [(20, 50), (50, 20)], ids=["wide", "tall"])
 def test_novelty_measures_scipys_mahalanobis_distance(shape):
     points, classes = labelled_points(*shape)
-    gaussians = novelty.Gaussians.fit(points, classes)
+    gaussians = novelty.Gaussians.fit(points, np.arange(len(points)), classes)
     means = np.array([points[classes == own].mean(axis=0) for own in range(3)])
     covariance = np.cov((points - means[classes]).T, bias=True) + gaussians.ridge * np.eye(shape[1])
     new = points[:4] + 1

@@ -62,7 +62,7 @@ class Habitat(NamedTuple):
     def fit(cls, description: Description, clips: Ints) -> Self:
         sample = _sample(description, clips)
         alike = np.zeros(len(sample), dtype=int)
-        gaussian = Gaussians.fit(sample, alike)
+        gaussian = Gaussians.fit(sample, np.arange(len(sample)), alike)
         usual = np.quantile(gaussian.log_distance(sample, alike), USUAL_SHARE)
         return cls(gaussian, float(usual) + UNFAMILIAR_MARGIN)
 
