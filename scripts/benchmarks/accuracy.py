@@ -1,7 +1,7 @@
 """The default beside its peers on the same folds: accuracy, CPU time and peak memory."""
 
 from collections.abc import Callable
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from harness import (
@@ -74,7 +74,9 @@ def _speed(ours: dict[str, Result], theirs: dict[str, Result]) -> None:
     rows = [[name, *(f"{a:.2f} / {b:.2f}" for a, b in own)] for name, own in pairs.items()]
     columns = list(zip(*pairs.values(), strict=True))
     rows.append(["mean ratio", *(fmean(a / b for a, b in column) for column in columns)])
-    rows.append(["largest ratio", *(max(a / b for a, b in column) for column in columns)])
+    rows.append(["median ratio", *(median(a / b for a, b in column) for column in columns)])
+    totals = ([sum(side) for side in zip(*column, strict=True)] for column in columns)
+    rows.append(["ratio of the totals", *(a / b for a, b in totals)])
     table(["CPU time, ours / MiniRocket's", *titles], rows, 2)
 
 
