@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.core.errors import log
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.clips import Coordinates
+from roweisposes_cli.data.skeleton import Skeleton
 from roweisposes_cli.live.feed import events_of_frames
 from roweisposes_cli.live.stream import Event, Stream
 from roweisposes_cli.readers import landmark_table
@@ -28,13 +29,13 @@ def events_of_camera(
     **options: Any,
 ) -> Iterator[Event]:
     """source: a camera's number, or a video to play. Otherwise as `events_of_frames`."""
-    stream, coordinates = (
-        Stream(recognizer, joints=JOINTS, **options),
-        recognizer.origin.coordinates,
-    )
-    stream.read_by = None  # the axes are known, so no option for them is to be advised
+    coordinates = recognizer.origin.coordinates
+    if not all(map(Skeleton(JOINTS).sources, recognizer.origin.rig.of_kept_joints().required)):
+        raise UserError("A camera gives a body's joints, and this model was trained on others.")
     if coordinates == "metric":
         recognizer.check_coordinates(CONVENTION.coordinates)
+    stream = Stream(recognizer, joints=JOINTS, **options)
+    stream.read_by = None  # the axes are known, so no option for them is to be advised
     with closing(_frames(watch(source), coordinates, record)) as frames:
         yield from events_of_frames(stream, frames, on_stall)
 

@@ -29,7 +29,12 @@ class StartCheck:
         if not is_seen(pose):
             return False
         if not self._poses and is_flat(pose) != (self._recognizer.origin.coordinates == "2d"):
-            self._recognizer.check_coordinates("2d" if is_flat(pose) else "metric")
+            if not is_flat(pose):
+                raise UserError(
+                    "The model was trained on 2D coordinates, but these frames have a z. If that "
+                    "is a score, leave it out."
+                )
+            self._recognizer.check_coordinates("2d")
         self._times.append(time)
         self._poses.append(pose)
         return time - self._times[0] >= CHECKED_SECONDS or len(self._poses) >= MOST_FRAMES

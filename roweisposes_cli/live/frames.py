@@ -1,6 +1,7 @@
 """From the frames that a program pushes to the poses of the people whom a model follows."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -25,10 +26,10 @@ class FrameReader:
     ) -> None:
         self._people, self._flat = origin.rig.people, origin.coordinates == "2d"
         self._is_theirs = skeleton is not None
+        self._axes = Options(**checked(for_arrays(origin.reading)))
         if skeleton is not None:
             theirs = native_names(skeleton) if isinstance(skeleton, str) else skeleton
-            axes = Options(**checked(for_arrays(origin.reading)))
-            self.convention = Convention.of(theirs, axes, dims=2 if self._flat else 3)
+            self.convention = Convention.of(theirs, self._axes, dims=2 if self._flat else 3)
             joints = self.convention.joints
         self.joints = origin.rig.joints if joints is None else tuple(map(str, joints))
         self._skeleton = Skeleton.of(self.joints)
@@ -66,7 +67,12 @@ class FrameReader:
         points = points.reshape(-1, count, points.shape[-1])
         if self._is_theirs:
             return self.convention.apply(points).astype(float)
-        return points if points.shape[-1] == 3 else np.dstack([points, 0 * points[..., 0]])
+        return points if points.shape[-1] == 3 else self._keypoints.apply(points).astype(float)
+
+    @cached_property
+    def _keypoints(self) -> Convention:
+        """Our own frames always have a z, so those without one are a 2D tracker's."""
+        return Convention.of(self.own_joints, self._axes, dims=2)
 
     def followed(self, time: float, poses: Floats) -> Floats:
         """As many of the `poses` as the model takes, with each person in a steady place."""

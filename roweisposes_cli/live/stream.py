@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from roweisposes_cli.core.arrays import Floats
-from roweisposes_cli.core.errors import UserError
+from roweisposes_cli.core.errors import UserError, log
 from roweisposes_cli.data.clips import Clips
 from roweisposes_cli.live.checks import StartCheck
 from roweisposes_cli.live.clock import SteadyClock, Timed
@@ -28,6 +28,7 @@ PARTIAL_SUPPORT = 0.34
 PARTIAL_PATIENCE = 0.5
 # A set ends at a pause of so many seconds, or of two repetitions if that is longer.
 SET_PAUSE = 5.0
+MOST_AT_ONE_TIME = 90  # frames; a coarse clock repeats itself less often
 
 SPOT_COLUMNS = ("clip", "action", "group", "start", "end", "confidence", "emitted", "count")
 
@@ -96,7 +97,7 @@ class Stream:
         self._spotter: Spotter | None = None
         self._open: tuple[Event, float] | None = None  # a partial event, and when it last held
         self._last_final: Event | None = None
-        self._frames, self._ids, self._now = 0, 0, 0.0
+        self._frames, self._same_time, self._ids, self._now = 0, 0, 0, 0.0
         self._was_lost = self._is_unfamiliar = False
 
     def push(self, frame: ArrayLike | None, time: float | None = None) -> list[Event]:
@@ -110,7 +111,7 @@ class Stream:
             raise UserError(f"A frame's time must be a number of seconds, not {time}.")
         timed = self._clock.push(self._frames / self._fps if time is None else float(time), poses)
         self._frames += 1
-        return self._take_all(timed)
+        return self._stuck_or_not(timed) + self._take_all(timed)
 
     def finish(self) -> list[Event]:
         """The input has ended: settle whatever is open. The stream is then as new."""
@@ -123,6 +124,16 @@ class Stream:
     def notice(self, kind: str, since: float | None = None) -> Event:
         """An event that is about the input, and no action."""
         return self._event(kind, Spotted(-1, self._now if since is None else since, self._now, 0))
+
+    def _stuck_or_not(self, timed: list[Timed]) -> list[Event]:
+        """Frames that all bear one time show no movement, and that must not pass for rest."""
+        was_stuck = self._same_time > MOST_AT_ONE_TIME
+        self._same_time = 0 if timed and timed[-1][0] != self._now else self._same_time + 1
+        if was_stuck == (self._same_time > MOST_AT_ONE_TIME):
+            return []
+        if not was_stuck:
+            log.warning(f"The time has stuck at {self._now:g} s, so no action can be found.")
+        return [self.notice("resumed" if was_stuck else "stalled")]
 
     def _take_all(self, timed: list[Timed]) -> list[Event]:
         if timed:

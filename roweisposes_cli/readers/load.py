@@ -24,7 +24,7 @@ from roweisposes_cli.readers.notes import each_note_once
 from roweisposes_cli.readers.options import Options
 from roweisposes_cli.readers.pattern import Pattern
 from roweisposes_cli.readers.people import is_seen
-from roweisposes_cli.readers.posture import report_posture
+from roweisposes_cli.readers.posture import report_posture, starting_axis
 from roweisposes_cli.readers.recording import Recording
 
 MOST_LISTED = 100  # files in one line of a message
@@ -64,7 +64,10 @@ def read_sources(
     reading = {name: value for name, value in asdict(options).items() if name in to_remember}
     clips = gather(recordings, kind, reading)
     may_be_yx = options.gives("skeleton") and not (options.up or options.yx)
-    report_posture(clips, recordings[0].convention, may_be_yx=may_be_yx)
+    if "up" in form.options:
+        report_posture(clips, recordings[0].convention, may_be_yx=may_be_yx)
+    elif starting_axis(clips) != "y":
+        log.warning("The people do not start upright. If the camera was turned, rotate the video.")
     options.refuse_idle()
     return clips
 
@@ -90,7 +93,8 @@ def _read_all(
     if options.manifest:
         from roweisposes_cli.readers.manifest import Manifest
 
-        manifest = Manifest(Path(options.manifest), names, complaints)
+        picked = all(item.path == item.source for item in items)
+        manifest = Manifest(Path(options.manifest), names, complaints, picked=picked)
         items = [item for item in items if item.path in manifest.rows_of]
 
     pattern, labels = Pattern(options.pattern or ""), dict[Path, dict[str, str]]()

@@ -41,9 +41,14 @@ class Entry:
 class Manifest:
     """A faulty row is left out, and told of in `complaints`."""
 
-    def __init__(self, path: Path, names: dict[Path, str], complaints: list[str]) -> None:
-        """names: the source's files, with their names within it."""
-        self.path, self.complaints = path, complaints
+    def __init__(
+        self, path: Path, names: dict[Path, str], complaints: list[str], *, picked: bool
+    ) -> None:
+        """names: the source's files, with their names within it.
+
+        picked: whether they were named one by one, so that rows of other files are no fault.
+        """
+        self.path, self.complaints, self._picked = path, complaints, picked
         with blaming(path):
             sheet, records = read_records(path, _SPELLINGS, ["file"])
             for column in sheet.header:
@@ -91,6 +96,8 @@ class Manifest:
             outside = typed.startswith(("/", "../")) or typed[1:3] == ":/"
             paths = exact.get(typed) or loose.get(typed.casefold())
             paths = paths or (next(filter(None, longer), None) if outside else None)
+            if self._picked and not paths:
+                continue
             with self._row(entry.place):
                 if not paths or len(paths) > 1:
                     cause = f"may be {listing(paths)}" if paths else "is not among the recordings"
@@ -130,7 +137,7 @@ class Manifest:
         }
         if all("count" in labels for labels, _ in cuts):
             shared["count"] = str(sum(int(labels["count"] or 0) for labels, _ in cuts) or "")
-        return [replace(recording.labelled(shared), action="", spans=recording.spans + spans)]
+        return [replace(recording.labelled(shared), action="", spans=spans or recording.spans)]
 
     @contextmanager
     def _row(self, place: partial[str]) -> Iterator[None]:

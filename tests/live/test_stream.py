@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from roweisposes_cli import Stream, UserError
+from roweisposes_cli import Roweisposes, Stream, UserError
 from roweisposes_cli.data import synthetic
 from roweisposes_cli.models.loop.viterbi import Loop, OnlineViterbi
 from roweisposes_cli.recognition import training
@@ -306,3 +306,25 @@ def test_input_unlike_any_in_training_is_reported_and_names_no_action(live_model
     meanwhile = [e["type"] for e in events if 200 / 30 < e["start"] <= e["end"] < 500 / 30]
     assert meanwhile == ["unfamiliar"]
     assert [e["type"] for e in events if not e["action"]] == ["unfamiliar", "familiar"]
+
+
+def test_a_stuck_clock_is_reported_and_so_is_its_recovery(live_model, recording):
+    stream, times = Stream(live_model, joints=recording.joints), recording.times.copy()
+    times[100:] = np.maximum(times[100:] - (times[250] - times[100]), times[100])
+    events = [e for pair in zip(recording.frames, times, strict=True) for e in stream.push(*pair)]
+    notices = [(event["type"], event["start"]) for event in events if event["id"] is None]
+    assert notices == [(kind, pytest.approx(times[100])) for kind in ("stalled", "resumed")]
+
+
+def test_a_2d_trackers_keypoints_are_turned_as_its_files_were(recordings, recording, configure):
+    points = [recording.joints.index(f"right_{joint}") for joint in ("elbow", "wrist", "knee")]
+    names, trimmed = ["a", "b", "c"], synthetic.generate(subjects=3)
+    pixels = [clip.frames[:, points, :2] * (300, -300) + 600 for clip in trimmed]
+    model = Roweisposes("live", skeleton=names).fit(pixels, trimmed.action).recognizer_
+
+    def actions(**naming):
+        stream, frames = Stream(model, **naming), recording.frames[:, points, :2] * (300, -300)
+        return [event["action"] for frame in frames + 600 for event in stream.push(frame)]
+
+    assert "wave" in actions(skeleton=names)
+    assert actions() == actions(joints=names) == actions(skeleton=names)

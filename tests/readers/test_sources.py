@@ -231,3 +231,11 @@ def test_one_manifest_labels_several_sources(write, take):
     sources = [write(f"{day}/a.csv", take).parent for day in ("may", "june")]
     manifest = write("m.csv", "file,action\nmay/a.csv,bow\njune/a.csv,wave\n")
     assert load_clips(sources, manifest=manifest).action.tolist() == ["bow", "wave"]
+
+
+def test_a_manifests_spans_replace_a_files_own_and_rows_of_unpicked_files_are_no_fault(write):
+    rows = (f"{n / 10},{'bow' if 5 <= n < 9 else ''},{n},1,2,3,4,5" for n in range(30))
+    day = write("day.csv", "\n".join(["time,action,a_x,a_y,a_z,b_x,b_y,b_z", *rows]))
+    manifest = write("m.csv", "file,action,start,end\nday.csv,nod,0.5,1\nnight.csv,nod,1,2\n")
+    assert load_clips(day, untrimmed=True).spans.action.tolist() == ["bow"]
+    assert load_clips(day, untrimmed=True, manifest=manifest).spans.action.tolist() == ["nod"]
