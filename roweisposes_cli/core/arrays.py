@@ -14,7 +14,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 2048
 _NEXT_AXIS = np.array([1, 2, 0])
 
 

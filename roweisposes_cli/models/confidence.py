@@ -21,7 +21,7 @@ PAST_NEARLY_ALL, PAST_MEDIAN = (0.3, 0.6), (2.0, 2.3)
 FARTHEST, MEDIAN_MARGIN = 2.3, 0.7
 # One person's clips do not tell how others will differ, so there the limits are as measured on
 # public data: this log-distance at most, and a spread this many times their own.
-STRANGER_DISTANCE, STRANGER_SPREADS = 2.1, 2.5
+STRANGER_DISTANCE, STRANGER_SPREADS = 2.0, 2.5
 STRANGER_TEMPERATURE = 1.4  # likewise, for a model that has no clips to hold out
 
 TOO_STILL = "it hardly moves"

@@ -9,7 +9,7 @@ from roweisposes_cli.features.description import Description
 from roweisposes_cli.poses.labels import numbered
 from roweisposes_cli.subspace.regression import Regression
 
-STATISTICS = 4
+STATISTICS = 5
 
 
 def summaries(description: Description) -> Floats:
@@ -34,7 +34,7 @@ def trends(frames: int) -> Floats:
 
 
 def _summarise(clips: Floats) -> Floats:
-    """Each feature's mean, its two slowest cosine trends and its spread."""
+    """Each feature's mean, its two slowest cosine trends, its spread and its mean step."""
     count, frames, width = clips.shape
     filters = trends(frames)
     statistics = np.zeros((count, STATISTICS, width), np.float32)
@@ -43,4 +43,6 @@ def _summarise(clips: Floats) -> Floats:
         np.matmul(filters, some, out=own[:, :3])
         offsets = some - own[:, :1]
         np.sqrt(filters[0] @ np.square(offsets, out=offsets), out=own[:, 3])
+        steps = np.subtract(some[:, 1:], some[:, :-1], out=offsets[:, 1:])
+        own[:, 4] = filters[0, 1:] @ np.abs(steps, out=steps)
     return statistics.reshape(count, -1)

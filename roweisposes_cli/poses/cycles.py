@@ -54,16 +54,16 @@ def repetitions(clips: Clips, settings: Preprocess) -> Spans:
 def learn(traces: Traces, train: Ints) -> Cycles:
     """From the clips in `train`, looking at no other clip."""
     features = traces.features
-    shapes, sizes, legs = (column[train] for column in traces.glance)
-    wholes = _Examples(shapes, sizes, features.durations[train])
+    wholes = _Examples(traces.glance.shapes, traces.glance.sizes, features.durations)
+    legs = traces.glance.legs[train]
     actions, counts = features.action[train], features.counts[train]
-    simple = wholes.durations[legs < Tracing().cyclic_legs]
+    simple = wholes.durations[train][legs < Tracing().cyclic_legs]
     longest_single = MUCH_LONGER * _middle(simple) if 2 * len(simple) > len(train) else 0
     counters = []
     cuts: dict[int, Cut] = {}
     for name in in_order(actions):
         own = np.flatnonzero(actions == name)
-        action = _Action(traces, train[own], wholes.pick(own), counts[own], legs[own])
+        action = _Action(traces, train[own], wholes.pick(train[own]), counts[own], legs[own])
         counter, found = action.cycles(longest_single)
         counters.append(counter)
         cuts |= {int(own[place]): cut for place, cut in found.items()}

@@ -55,11 +55,13 @@ def normalised(directions: Floats, how: Literal["constraint", "length", "largest
     return np.asarray(directions * np.sign(largest) / sizes[how])
 
 
-def ridge_solver(matrix: Floats, ridge: float) -> Callable[[Floats], Floats]:
+def ridge_solver(
+    matrix: Floats, ridge: float, *, overwrite: bool = False
+) -> Callable[[Floats], Floats]:
     """Solves `(matrix + ridge I) x = b` for any `b`, from one Cholesky factorisation."""
     from scipy.linalg import cho_factor, cho_solve
 
-    ridged = matrix.copy()
+    ridged = matrix if overwrite else matrix.copy()
     ridged.flat[:: len(ridged) + 1] += ridge
     # The transpose is the same matrix in the order that LAPACK wants, which saves a copy.
     factor = cho_factor(ridged.T, lower=True, overwrite_a=True, check_finite=False)

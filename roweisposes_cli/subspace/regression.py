@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, class_sums
+from roweisposes_cli.core.arrays import Floats, Ints, blocks, class_sums
 from roweisposes_cli.subspace.rda import ridge_solver
 
 RIDGE = 0.15  # as a share of the mean squared length of the scaled vectors
@@ -37,7 +37,8 @@ class Regression(NamedTuple):
             total = np.einsum("nf,nf->f", centred, centred) + 1e-20
         else:
             scatter = moment()
-            scatter -= np.outer(len(rows) * center, center)
+            for block in blocks(len(center), 256):  # the whole product would be as large again
+                scatter[block] -= np.outer(len(rows) * center[block], center)
             total = np.maximum(scatter.diagonal(), 1e-20)
         between = np.minimum((1 / counts) @ np.square(sums), total)
         floor = VARIANCE_FLOOR * max((total - between).mean(), 1e-2 * total.mean())
@@ -51,7 +52,7 @@ class Regression(NamedTuple):
         else:
             scatter *= scales
             scatter *= scales[:, None]
-            weights = ridge_solver(scatter, ridge)((sums * scales).T)
+            weights = ridge_solver(scatter, ridge, overwrite=True)((sums * scales).T)
         weights = weights * scales[:, None]
         return cls(weights, shares - center @ weights)
 

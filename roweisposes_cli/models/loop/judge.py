@@ -104,10 +104,7 @@ def summarised(
     times = [np.arange(len(piece)) / rate for piece, rate in zip(pieces, rates, strict=True)]
     clips = Clips.from_arrays(pieces, rig.skeleton.names, times=times, coordinates=coordinates)
     settings = config.preprocess.model_copy(update={"align": "clip", "plausible": False})
-    described = features.describe(preprocess(clips, settings, rig.of_kept_joints())[0])
-    # The mean step says how busy a piece is, which helps to tell actions from the background.
-    steps = np.abs(np.diff(described.by_clip, axis=1)).sum(axis=1) / features.sampling.frames
-    return np.hstack([summaries(described), steps])
+    return summaries(features.describe(preprocess(clips, settings, rig.of_kept_joints())[0]))
 
 
 def _training_pieces(
