@@ -60,7 +60,8 @@ def preprocess(
         rig = Rig.choose(Skeleton(present, 2 if pair else 1), settings)
         if settings.align != "causal":  # a stream cannot judge a clip as a whole
             rig = rig._replace(width=proportions.usual_width(clips))
-    clips = proportions.narrowed(clips, rig.width)
+    else:
+        clips = proportions.narrowed(clips, rig.width)
     clips.skeleton.require(rig.required)
     if clips.skeleton.people > rig.people:
         used = "most active one" if rig.people == 1 else "closest two"
@@ -113,7 +114,7 @@ def _repair(clips: Clips, points: Floats, rig: Rig, for_training: bool) -> int:
             f"No frame of {listing(clips.name[empty])} shows any of {listing(rig.needed, 4)}. "
             "Remove those clips; --skip-bad leaves out any in which nobody is tracked."
         )
-    for clip in np.flatnonzero(empty):  # it will get no answer, so any points will do
+    for clip in np.flatnonzero(empty).tolist():  # it will get no answer, so any points will do
         points[clips.rows(clip)], hidden[clip] = np.arange(len(rig.needed))[:, None], False
     for clip, person in np.argwhere(hidden.any(axis=2)):
         place_hidden(points[clips.rows(clip), person], rig, flat=clips.coordinates == "2d")

@@ -1,4 +1,4 @@
-"""Image fractions from a portrait video, brought to the proportions of a model's other clips.
+"""Image fractions from a portrait video, brought to the proportions of a model's training clips.
 
 Fractions stretch a body sideways by the picture's height over its width. Turning away or bending
 toward the camera can make a body look narrow, but never much wider than it is. So only clips that
@@ -32,22 +32,15 @@ _LENGTHS = {
 # How much wider a portrait picture's fractions are than a landscape one's, at 4:3 and at 16:9.
 STRETCHES = np.array([4 / 3, 16 / 9]) ** 2
 TOO_WIDE = 1.9  # times the usual width
-# Widths that are rare in true proportions, and in a landscape picture's fractions.
-WIDEST_BODY, WIDEST_IN_LANDSCAPE = 1.2, 0.85
+WIDEST_IN_LANDSCAPE = 0.85  # more is rare in a landscape picture's fractions
 FEWEST_FRAMES = 3
 
 
 def usual_width(clips: Clips) -> float | None:
-    """The median width of the clips, without any from portrait videos among landscape ones."""
+    """The median width of training clips, or as much more that none of them is too wide."""
     every = widths(clips)
     known = every[np.isfinite(every)]
-    if not len(known):
-        return None
-    is_wide = known > TOO_WIDE * np.quantile(known, 0.1)
-    if is_wide.any() and np.median(known[is_wide]) > WIDEST_BODY:
-        return float(np.median(known[~is_wide]))
-    # The wider ones only face the camera, so none of them may count as too wide.
-    return float(max(np.median(known), 1.01 * known.max() / TOO_WIDE))
+    return float(max(np.median(known), 1.01 * known.max() / TOO_WIDE)) if len(known) else None
 
 
 def narrowed(clips: Clips, usual: float | None) -> Clips:
@@ -62,10 +55,10 @@ def narrowed(clips: Clips, usual: float | None) -> Clips:
         return clips
     log.info(
         f"By the body's proportions, {counted(int(is_portrait.sum()), 'clip')} came from portrait "
-        f"video, and got the others' proportions: {listing(clips.name[is_portrait])}."
+        f"video, and got the model's proportions: {listing(clips.name[is_portrait])}."
     )
     frames = clips.frames.copy()
-    for clip in np.flatnonzero(is_portrait):
+    for clip in np.flatnonzero(is_portrait).tolist():
         stretch = STRETCHES[np.abs(np.log(STRETCHES * usual / width[clip])).argmin()]
         frames[clips.rows(clip), :, ::2] /= stretch  # MediaPipe's z has the scale of its x
     return replace(clips, frames=frames)

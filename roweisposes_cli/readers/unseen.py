@@ -41,7 +41,7 @@ def placeholders(points: Floats) -> Bools:
         marked &= (points[..., 2] == 0) | (points[..., 2] == x)
     # In a picture the origin is a corner, and all else lies to one side of it.
     if points.shape[2] == 3 or ((x < 0) | (y < 0))[~marked].any():
-        zero, tracked = marked & (x == 0), (~marked & np.isfinite(x)).any(axis=1)
+        zero, tracked = marked & (x == 0), np.asarray((~marked & np.isfinite(x)).any(axis=1))
         is_centre = zero[tracked].sum(axis=0) >= CENTRED_SHARE * tracked.sum()
         marked &= ~(zero & is_centre & tracked[:, None])
     return marked

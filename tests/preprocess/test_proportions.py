@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from roweisposes_cli import Roweisposes
-from roweisposes_cli.preprocess import preprocess
 from roweisposes_cli.preprocess.proportions import narrowed, usual_width
 from roweisposes_cli.recognition.recognizer import Recognizer
 
@@ -27,12 +26,9 @@ def test_a_saved_landscape_model_sees_portrait_clips_as_its_own(clips, tmp_path)
     )
 
 
-def test_a_training_set_of_both_shapes_gets_one(clips, configure):
-    mixed = fractions(clips, np.where(np.arange(len(clips)) % 3, PORTRAIT, LANDSCAPE))
-    features = (
-        preprocess(each, configure().preprocess)[0] for each in (mixed, fractions(clips, LANDSCAPE))
-    )
-    np.testing.assert_allclose(*(each.frames for each in features), atol=1e-4)
+def test_a_model_of_both_shapes_leaves_both_alone(clips):
+    mixed = fractions(clips, np.where(np.arange(len(clips)) % 3, LANDSCAPE, PORTRAIT))
+    assert narrowed(mixed, usual_width(mixed)) is mixed
 
 
 @pytest.mark.parametrize("stretch", [LANDSCAPE, 1])
