@@ -18,7 +18,8 @@ def folder(tmp_path_factory, live_model, recording):
     folder = tmp_path_factory.mktemp("live")
     live_model.save(folder / "model.npz")
     columns = [f"{joint}_{axis}" for joint in recording.joints for axis in "xyz"]
-    table = pd.DataFrame(recording.frames.reshape(len(recording.frames), -1), columns=columns)
+    rows = recording.frames.reshape(len(recording.frames), -1)
+    table = pd.DataFrame(rows, columns=columns, copy=True)
     table.iloc[400:460] = np.nan
     table.insert(0, "time", (100 + recording.times).round(3))
     table.to_csv(folder / "long.csv", index=False)
