@@ -11,7 +11,7 @@ import click
 
 from roweisposes_cli.cli.options import PATH, Command, claim, json_option, show, sources_argument
 from roweisposes_cli.cli.reading import reading_options
-from roweisposes_cli.cli.recognise import model_path, table_option
+from roweisposes_cli.cli.recognise import table_option
 from roweisposes_cli.cli.video import camera_events, camera_options, overlay_option, planned_overlay
 from roweisposes_cli.core.errors import log
 from roweisposes_cli.core.tabulate import as_text, percent
@@ -62,12 +62,13 @@ def spot(
     from roweisposes_cli.live import stream
     from roweisposes_cli.readers import load_like
     from roweisposes_cli.recognition.following import follower_of
+    from roweisposes_cli.recognition.model_file import located
     from roweisposes_cli.recognition.recognizer import Recognizer
 
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise click.BadParameter("name a file that ends in .html.", param_hint="--report")
     outputs = {output: "events", report: "timeline", overlay: "overlay"}
-    claim(force, outputs, model_path(model), *sources, reading.get("manifest"))
+    claim(force, outputs, located(model), *sources, reading.get("manifest"))
     video = planned_overlay(overlay, sources)
     recognizer = Recognizer.load(model)
     follower_of(recognizer)

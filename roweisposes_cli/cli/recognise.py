@@ -23,10 +23,6 @@ table_option = output_option(
 )
 
 
-def model_path(model: Path) -> Path:
-    return model / "model.npz" if model.is_dir() else model
-
-
 @click.command()
 @click.argument("model", type=PATH)
 @sources_argument
@@ -55,10 +51,11 @@ def predict(
     """
     from roweisposes_cli.core import tabulate
     from roweisposes_cli.readers import load_like
+    from roweisposes_cli.recognition.model_file import located
     from roweisposes_cli.recognition.recognizer import Recognizer
 
     outputs = {output: "answers", overlay: "overlay"}
-    claim(force, outputs, model_path(model), *sources, reading.get("manifest"))
+    claim(force, outputs, located(model), *sources, reading.get("manifest"))
     video = planned_overlay(overlay, sources)
     recognizer = Recognizer.load(model)
     log.info(f"Method: {recognizer.config.method}")

@@ -30,6 +30,14 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return shifts + np.arange(len(shifts))
 
 
+def strided(starts: Ints, lengths: Ints, steps: Ints | int) -> tuple[Ints, Ints]:
+    """`arange(start, start + length, step)` for each run, end to end, and their offsets."""
+    counts = -(-lengths // steps)
+    each_step = np.broadcast_to(steps, len(counts)).repeat(counts)
+    within = each_step * ranges(np.zeros_like(counts), counts)
+    return starts.repeat(counts) + within, offsets_of(counts)
+
+
 def owners(offsets: Ints) -> Ints:
     """For each row, the number of the run that holds it."""
     return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
@@ -41,6 +49,11 @@ def medians(values: Floats, offsets: Ints) -> Floats:
     positive = np.add.reduceat(values > 0, offsets[:-1])
     middles = offsets[1:] - np.maximum(1, (positive + 1) // 2)
     return np.asarray(np.concatenate(list(runs))[middles])
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """SciPy's `expit`, without the time that it takes to import. This form cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def in_order(labels: Texts) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 import numpy as np
 
 from roweisposes_cli.core import artifacts
-from roweisposes_cli.core.arrays import Floats, Ints, Texts, offsets_of, ranges
+from roweisposes_cli.core.arrays import Floats, Ints, Texts, offsets_of, ranges, strided
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.core.outputs import claim
 from roweisposes_cli.data.skeleton import Skeleton
@@ -191,10 +191,7 @@ class Clips:
 
     def thinned(self, most: int) -> Self:
         """Every n-th frame of the clips that have more than `most`."""
-        steps = -(-self.lengths // most)
-        lengths = -(-self.lengths // steps)
-        within = ranges(0 * lengths, lengths) * steps.repeat(lengths)
-        rows, offsets = self.offsets[:-1].repeat(lengths) + within, offsets_of(lengths)
+        rows, offsets = strided(self.offsets[:-1], self.lengths, -(-self.lengths // most))
         return self._part(slice(None), rows, offsets=offsets, spans=None, pose_labels=None)
 
     def in_blocks(self, frames: int = 50_000) -> Iterator[Self]:

@@ -20,7 +20,6 @@ from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.rig import Rig
 
 FREQUENCY = 0.38  # of the random Fourier features, at a bandwidth of 1
-SIDED_SHARE = 0.3  # of them tell left from right
 PATH_SHARE = 0.2  # the root's step fills this many of the lift's blocks for each link
 # Without bones, a body's size is this share of its median link, which is about a bone's length.
 LINK_SHARE = 0.45
@@ -84,13 +83,10 @@ class CausalMotion(NamedTuple):
         sizing = Links.between(bones or own or [(0, 1)], skeleton)
         root = np.zeros(len(skeleton.names))
         root[: 1 if rig.root else count] = 1
-        path_blocks, lift = max(1, round(PATH_SHARE * len(links.twins))), None
-        if settings.lift:
-            twins, signs = links.mirrored_with_path(path_blocks)
-            changes = len(cls._field_defaults["memories"])
-            signs = np.hstack([*[signs] * (1 + changes), np.abs(signs)])
-            sided, frequency = int(SIDED_SHARE * settings.lift), FREQUENCY / settings.bandwidth
-            lift = Lift.of_links(twins, signs, settings.lift, sided, frequency, rng)
+        path_blocks = max(1, round(PATH_SHARE * len(links.twins)))
+        lift = links.lift(
+            path_blocks, len(cls._field_defaults["memories"]), FREQUENCY, settings, rng
+        )
         share, across = 1 if bones else LINK_SHARE, Axes.of(skeleton, 1).across
         return cls(
             links, sizing, share, root / root.sum(), across, rig.people, lift, path_blocks, not lift

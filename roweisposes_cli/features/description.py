@@ -8,7 +8,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats, Ints, offsets_of, owners, ranges, second_moment
+from roweisposes_cli.core.arrays import (
+    Floats,
+    Ints,
+    owners,
+    second_moment,
+    strided,
+)
 from roweisposes_cli.core.resources import Memo
 from roweisposes_cli.preprocess.features import Features
 
@@ -51,9 +57,8 @@ class Description:
 
     def rows_of(self, clips: Ints, step: int = 1) -> tuple[Ints, Ints]:
         """Every `step`-th row of some clips, and where each clip's rows start among them."""
-        lengths = -((self.offsets[clips] - self.offsets[clips + 1]) // step)
-        within = step * ranges(np.zeros_like(lengths), lengths)
-        return np.repeat(self.offsets[clips], lengths) + within, offsets_of(lengths)
+        starts = self.offsets[clips]
+        return strided(starts, self.offsets[clips + 1] - starts, step)
 
     def rows_at(self, clip: Ints, frame: Ints) -> Ints:
         """The rows that stand for ingested frames: themselves, unless clips were resampled."""

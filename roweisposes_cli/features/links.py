@@ -6,14 +6,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from roweisposes_cli.config.settings import Features
 from roweisposes_cli.core.arrays import Floats, Ints
 from roweisposes_cli.data import anatomy
 from roweisposes_cli.data.skeleton import Pair, Skeleton
+from roweisposes_cli.features.lift import Lift
 
 # More than this many links cost time and add nothing.
 MOST_LINKS = 160
 # Up to this many points, every two of them are linked whatever their names.
 FEW_POINTS = 12
+SIDED_SHARE = 0.3  # of the lifted features tell left from right
 
 
 class Links(NamedTuple):
@@ -63,14 +66,29 @@ class Links(NamedTuple):
         """(n_points, ...) positions to (n_links, ...) differences."""
         return np.asarray(points.take(self.ends, axis=0) - points.take(self.starts, axis=0))
 
-    def mirror_signs(self) -> Floats:
-        """(n_links, 4): what a mirror does to a link's direction (x, y, z) and to its length."""
-        return np.column_stack([-self.flips, self.flips, self.flips, np.ones(len(self.flips))])
+    def lift(
+        self,
+        path_blocks: int,
+        changes: int,
+        frequency: float,
+        settings: Features,
+        rng: np.random.Generator,
+    ) -> Lift | None:
+        """The lift that `settings` ask for, of the links and then so many blocks of the path.
 
-    def mirrored_with_path(self, path_blocks: int) -> tuple[Ints, Floats]:
-        """The twins and mirror signs of the links, followed by those of the root's path."""
+        A block holds four numbers (x, y, z and a length), so many `changes` of them, and their
+        sizes, which no mirror alters. `frequency` is that at a bandwidth of 1.
+        """
+        if not settings.lift:
+            return None
         twins = np.append(self.twins, len(self.twins) + np.arange(path_blocks))
-        return twins, np.vstack([self.mirror_signs(), *[(-1, 1, 1, 1)] * path_blocks])
+        flips = np.append(self.flips, np.ones(path_blocks))
+        signs = np.column_stack([-flips, flips, flips, np.ones(len(flips))])
+        signs = np.hstack([*[signs] * (1 + changes), np.abs(signs)])
+        sided = int(SIDED_SHARE * settings.lift)
+        return Lift.of_links(
+            twins, signs, settings.lift, sided, frequency / settings.bandwidth, rng
+        )
 
 
 def compressed(changes: Floats, knee: float) -> Floats:

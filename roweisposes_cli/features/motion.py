@@ -17,7 +17,6 @@ from roweisposes_cli.preprocess.features import Features
 from roweisposes_cli.preprocess.rig import Rig
 
 FREQUENCY = 0.64  # of the random Fourier features, at a bandwidth of 1
-SIDED_SHARE = 0.3  # of them tell left from right
 PATH_SHARE = 0.05  # of the lift's blocks are the root's path
 # The vertical is a weighted mean of the camera's y axis (weight 1) and the standing body's axis.
 BODY_AXIS_WEIGHT = 3.0
@@ -131,12 +130,8 @@ class LinkMotion(NamedTuple):
     def draw(cls, rig: Rig, config: Config) -> Self:
         settings, rng = config.features, np.random.default_rng(config.seed)
         links, changes = Links.choose(rig.skeleton, rng), Changes.usual(settings.frames)
-        path_blocks, lift = max(1, round(PATH_SHARE * len(links.twins))), None
-        if settings.lift:
-            twins, signs = links.mirrored_with_path(path_blocks)
-            signs = np.hstack([*[signs] * (1 + len(changes.filters)), np.abs(signs)])
-            sided, frequency = int(SIDED_SHARE * settings.lift), FREQUENCY / settings.bandwidth
-            lift = Lift.of_links(twins, signs, settings.lift, sided, frequency, rng)
+        path_blocks = max(1, round(PATH_SHARE * len(links.twins)))
+        lift = links.lift(path_blocks, len(changes.filters), FREQUENCY, settings, rng)
         axes = Axes.of(rig.skeleton, settings.frames)
         return cls(Sampling.of(config), links, axes, changes, lift, path_blocks)
 

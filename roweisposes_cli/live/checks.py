@@ -28,13 +28,8 @@ class StartCheck:
         """Keep the main person's (n_joints, 3) pose, and say whether there are now enough."""
         if not is_seen(pose):
             return False
-        if not self._poses and is_flat(pose) != (self._recognizer.origin.coordinates == "2d"):
-            if not is_flat(pose):
-                raise UserError(
-                    "The model was trained on 2D coordinates, but these frames have a z. If that "
-                    "is a score, leave it out."
-                )
-            self._recognizer.check_coordinates("2d")
+        if not self._poses:
+            self._check_depth(pose)
         self._times.append(time)
         self._poses.append(pose)
         return time - self._times[0] >= CHECKED_SECONDS or len(self._poses) >= MOST_FRAMES
@@ -63,6 +58,15 @@ class StartCheck:
             return False
         report_posture(start, convention)
         return axis != "y"
+
+    def _check_depth(self, pose: Floats) -> None:
+        if is_flat(pose):
+            self._recognizer.check_coordinates("2d")
+        elif self._recognizer.origin.coordinates == "2d":
+            raise UserError(
+                "The model was trained on 2D coordinates, but these frames have a z. If that is a "
+                "score, leave it out."
+            )
 
     def _is_usual(self, axis: str, trained: Floats) -> bool:
         origin = self._recognizer.origin

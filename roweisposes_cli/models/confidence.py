@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Bools, Floats, Texts
+from roweisposes_cli.core.arrays import Bools, Floats, Texts, logistic
 
 _TEMPERATURES = np.geomspace(0.02, 100, 80)
 _RIVALS = 20  # further actions have no share worth counting
@@ -76,8 +76,7 @@ class Limits(NamedTuple):
     def chance_known(self, evidence: Evidence) -> Floats:
         """(n_clips,): the probability that each clip shows one of the actions at all."""
         spreads = (evidence.familiarity - self.usual) / self.spread
-        odds = self.usual_odds + self.odds_per_spread * spreads
-        chance = (1 + np.tanh(odds / 2)) / 2  # the logistic function, which cannot overflow so
+        chance = logistic(self.usual_odds + self.odds_per_spread * spreads)
         return np.where(np.isin(self.objections(evidence), ("", UNFAMILIAR)), chance, 0)
 
 

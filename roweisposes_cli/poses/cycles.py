@@ -15,7 +15,6 @@ from roweisposes_cli.poses.candidates import Candidates, Cut, Traces
 from roweisposes_cli.poses.counter import Counter
 from roweisposes_cli.poses.shapes import Tracing, mirrored
 from roweisposes_cli.preprocess import preprocess
-from roweisposes_cli.preprocess.features import Features
 
 # A clip plainly repeats if the rest of it fits one of its pieces this well. The more the action's
 # clips resemble each other as wholes, the more it takes.
@@ -57,7 +56,7 @@ def learn(traces: Traces, train: Ints) -> Cycles:
     wholes = _Examples(traces.glance.shapes, traces.glance.sizes, features.durations)
     legs = traces.glance.legs[train]
     actions, counts = features.action[train], features.counts[train]
-    simple = wholes.durations[train][legs < Tracing().cyclic_legs]
+    simple = wholes.durations[train][legs < traces.tracing.cyclic_legs]
     longest_single = MUCH_LONGER * _middle(simple) if 2 * len(simple) > len(train) else 0
     counters = []
     cuts: dict[int, Cut] = {}
@@ -69,7 +68,7 @@ def learn(traces: Traces, train: Ints) -> Cycles:
         cuts |= {int(own[place]): cut for place, cut in found.items()}
     templates = np.concatenate([counter.templates for counter in counters], axis=1)
     sizes, durations = np.hstack([(counter.sizes, counter.durations) for counter in counters])
-    return Cycles(Counter(Tracing(), templates, sizes, durations), cuts)
+    return Cycles(Counter(traces.tracing, templates, sizes, durations), cuts)
 
 
 class _Examples(NamedTuple):
@@ -89,9 +88,9 @@ class _Action:
     def __init__(
         self, traces: Traces, clips: Ints, wholes: _Examples, counts: Ints, legs: Floats
     ) -> None:
-        self.traces, self.features, self.clips = traces, traces.features, clips.tolist()
+        self.traces, self.clips = traces, clips.tolist()
         self.wholes, self.counts, self.legs = wholes, counts, legs
-        self.as_wholes = _counter_of(wholes, self.features)
+        self.as_wholes = _counter_of(wholes, traces)
         agreement = np.mean(self.as_wholes.likeness(wholes.shapes) ** 2)
         self.plain_fit = float(PLAIN_FIT + AGREEMENT_WEIGHT * agreement)
 
@@ -108,7 +107,7 @@ class _Action:
         singles, sets = self._singles_and_sets(longest_single)
         if len(singles) == len(self.counts):
             return Cycles(self.as_wholes, {})
-        counter = _counter_of(self._examples(singles, sets), self.features)
+        counter = _counter_of(self._examples(singles, sets), self.traces)
         alone = counter.likeness(self.wholes.shapes)[:, 0].clip(0) ** 2
         cuts = {}
         # Cutting every set by one template makes their repetitions start at the same phase.
@@ -127,10 +126,8 @@ class _Action:
         """The clips that show what one repetition is, as wholes and by their cycles."""
         if self.counts.any():
             return np.flatnonzero(self.counts == 1), np.flatnonzero(self.counts > 1)
-        cyclic, durations = (
-            np.flatnonzero(self.legs >= Tracing().cyclic_legs),
-            self.wholes.durations,
-        )
+        cyclic = np.flatnonzero(self.legs >= self.traces.tracing.cyclic_legs)
+        durations = self.wholes.durations
         fit = self.plain_fit if _middle(durations) > longest_single else EXACT_FIT
         if 2 * len(cyclic) > len(durations) and self._most_repeat(cyclic, fit):
             return cyclic[:0], np.array([at for at in cyclic.tolist() if self._repeats(at, fit)])
@@ -197,14 +194,15 @@ def _nearest(count: int, cuts: tuple[Cut | None, ...]) -> Cut | None:
     return min(near, key=lambda cut: abs(len(cut.frames) - count), default=None)
 
 
-def _counter_of(examples: _Examples, features: Features) -> Counter:
+def _counter_of(examples: _Examples, traces: Traces) -> Counter:
     """For one action: its examples' mean shape, with each on the side that suits the others."""
-    shapes, images = examples.shapes, mirrored(examples.shapes, features)
+    shapes, images = examples.shapes, mirrored(examples.shapes, traces.features)
     typical = shapes[(shapes @ shapes.sum(axis=0)).argmax()]
     flipped = (images @ typical > shapes @ typical)[:, None]
     template = unit(np.where(flipped, images, shapes).sum(axis=0, keepdims=True))
     size, duration = np.array([[_middle(examples.sizes)], [_middle(examples.durations)]])
-    return Counter(Tracing(), np.array([template, mirrored(template, features)]), size, duration)
+    templates = np.array([template, mirrored(template, traces.features)])
+    return Counter(traces.tracing, templates, size, duration)
 
 
 def _middle(values: Floats) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from roweisposes_cli.core.arrays import Floats
+from roweisposes_cli.core.arrays import Floats, logistic
 from roweisposes_cli.data.downloads import fetch_blazepose
 from roweisposes_cli.video.crop import Crop, Points
 from roweisposes_cli.video.decoding import Picture
@@ -75,7 +75,7 @@ class BlazePose:
         # Each row: the face's centre and size, the hips, the top, and two points that are not used.
         offsets = _points(boxes[likely].reshape(-1, 6, 2)) / DETECTOR_SIZE
         places = whole.to_picture(self._anchors[likely, None] + offsets)
-        scores, crops = _sigmoid(logits[likely, 0]), []
+        scores, crops = logistic(logits[likely, 0]), []
         for group in _same_faces(places[:, 0], offsets[:, 1] * whole.side):
             hips, top = np.average(places[group, 2:4], axis=0, weights=scores[group])
             crops.append(Crop.around(hips, top))
@@ -86,7 +86,7 @@ class BlazePose:
         rows, presence, heatmaps, world = self._landmarks(crop.cut(picture, LANDMARK_SIZE))
         # Each row: x, y, z, visibility and presence. The two after the joints are the alignment.
         rows = rows.reshape(-1, 5)[: _COUNT + 2]
-        visibility = _sigmoid(rows[:_COUNT, 3])
+        visibility = logistic(rows[:_COUNT, 3])
         # MediaPipe asks for presence alone, and may then follow a patch of wall for seconds.
         if presence[0] <= 0.5 or visibility[_SHOULDERS].mean() <= 0.5:
             return None
@@ -123,7 +123,7 @@ def _refined(points: Points, heatmaps: Floats) -> tuple[Points, Floats]:
     rows = (points.imag * cells).astype(int)[:, None, None] + near[:, None]
     inside = (columns >= 0) & (columns < cells) & (rows >= 0) & (rows < cells)
     own = np.arange(len(points))[:, None, None]
-    heat = inside * _sigmoid(heatmaps[rows % cells, columns % cells, own])
+    heat = inside * logistic(heatmaps[rows % cells, columns % cells, own])
     peaks = heat.max(axis=(1, 2))
     sure = inside[:, REFINEMENT_RADIUS, REFINEMENT_RADIUS] & (peaks >= 0.5)
     moments = (heat * (columns + 1j * rows)).sum(axis=(1, 2)) / cells
@@ -142,8 +142,3 @@ def _points(rows: Floats) -> Points:
 
 def _positions(points: Points, depths: Floats) -> Floats:
     return np.column_stack([points.real, points.imag, depths])
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    """SciPy's `expit`, without the time that it takes to import."""
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -11,6 +11,7 @@ from PIL import Image
 from roweisposes_cli.core import artifacts
 from roweisposes_cli.core.errors import UserError
 from roweisposes_cli.core.file_kinds import OVERLAY_MARK
+from roweisposes_cli.core.outputs import same_file
 from roweisposes_cli.core.resources import progress
 from roweisposes_cli.video import from_the_extra
 from roweisposes_cli.video.decoding import LONGEST_SIDE, read_frames, thinned
@@ -33,7 +34,7 @@ def check_target(target: Path, video: Path) -> None:
     """Refuse a bad name for the overlay of `video`. Call it before any slow work."""
     if target.suffix.lower() != ".mp4":
         raise UserError(f"An overlay is an MP4 file, so {target} must end in .mp4.")
-    if target.exists() and video.exists() and target.samefile(video):
+    if same_file(target, video):
         raise UserError(f"The overlay would replace the video {video}. Give it another name.")
 
 

@@ -1,6 +1,7 @@
 """A command's answers, drawn on the video that they are about."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from roweisposes_cli.readers.formats.video import recording_of
 from roweisposes_cli.readers.people import is_seen
 from roweisposes_cli.video import is_video
 from roweisposes_cli.video.extraction import extract
+from roweisposes_cli.video.landmarks import Landmarks
 from roweisposes_cli.video.overlay import Caption, check_target, write_overlay
 
 Row = Mapping[str, Any]
@@ -57,9 +59,13 @@ class Overlay:
         captions = [Caption(str(action), None, *times) for action, *times in spans if action]
         self._write(captions, timeline=clips.spans is not None or len(clips) > 1)
 
+    @cached_property
+    def _landmarks(self) -> Landmarks:
+        return extract(self._video)
+
     def _starts(self, clips: Clips) -> Floats:
         """(n_clips,) seconds of the video. A manifest's cuts are found by their first pose."""
-        whole, starts = recording_of(extract(self._video)), []
+        whole, starts = recording_of(self._landmarks), []
         poses = np.nan_to_num(whole.frames[:, 0])
         for clip in clips:
             first = is_seen(clip.frames).argmax()
@@ -68,5 +74,5 @@ class Overlay:
         return np.array(starts)
 
     def _write(self, captions: list[Caption], *, timeline: bool = False) -> None:
-        write_overlay(self._target, self._video, extract(self._video), captions, timeline=timeline)
+        write_overlay(self._target, self._video, self._landmarks, captions, timeline=timeline)
         log.info(f"Drew {self._target}.")

@@ -42,7 +42,7 @@ WITHOUT: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "the lift": ({"features.lift": 0}, {}),
     "likeness to the mirror image": (
         {},
-        {"features.motion.SIDED_SHARE": 0.5, "features.lift.Mirroring": lambda n: Mirroring(n, 1)},
+        {"features.links.SIDED_SHARE": 0.5, "features.lift.Mirroring": lambda n: Mirroring(n, 1)},
     ),
     "links between extremities": ({}, {"data.anatomy.EXTREMITIES": ()}),
     "lengths": ({}, recipe(weights=np.float32([0.7, 1, 0.7, 0]))),

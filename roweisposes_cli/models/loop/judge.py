@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from roweisposes_cli.config.settings import Config
-from roweisposes_cli.core.arrays import Bools, Floats, Ints, blocks, second_moment
+from roweisposes_cli.core.arrays import Bools, Floats, Ints, blocks, logistic, second_moment
 from roweisposes_cli.data.clips import Clips, Coordinates
 from roweisposes_cli.features.causal import TEMPOS
 from roweisposes_cli.features.description import Description
@@ -89,7 +89,7 @@ class Judge(NamedTuple):
         return np.append(np.clip(shares, [0, 0, -1, 0, 0, 0], 1), mistiming)
 
     def confidence(self, cues: Floats) -> float:
-        return float(1 / (1 + np.exp(-cues @ self.odds)))
+        return float(logistic(cues @ self.odds))
 
 
 def summarised(

@@ -48,8 +48,10 @@ class Format:
         return bool(re.fullmatch(self.files, path.name, re.IGNORECASE))
 
     def fits(self, path: Path) -> bool:
-        if not (self.fits_name(path) and self.content):
-            return self.fits_name(path)
+        if not self.fits_name(path):
+            return False
+        if not self.content:
+            return True
         with suppress(OSError), path.open("rb") as file:
             return bool(re.search(self.content, file.read(16_384)))
         return False
